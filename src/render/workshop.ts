@@ -15,8 +15,8 @@ import { createStage, type Stage, type StagedFiles } from "./stage.ts";
 export interface Tool {
   name: string;
   path: string;
-  /** Differs between versions. */
-  identity(): Promise<string>;
+  /** What it prints as its version. */
+  version(): Promise<string>;
 }
 
 /** One run of kustomize or helm, in a tree that holds these files and may hold others. */
@@ -85,13 +85,13 @@ export function openWorkshop({ offline, cache: useCache }: RenderOptions): Works
   async function find(name: "kustomize" | "helm"): Promise<Tool> {
     wanted.add(name);
     const path = await findTool(name, { offline });
-    const identity = once(async () => {
+    const version = once(async () => {
       const args = isKubectl(path) ? ["version", "--client"] : ["version"];
       const { status, stdout } = await runProgram(path, args, { cwd: stage.folder(), env: environment() });
       if (status !== 0) throw new FatalError(`\`${path} version\` fails. Put a working ${name} first on PATH.`);
-      return `${stdout} ${statSync(path).size}`;
+      return stdout;
     });
-    return { name, path, identity };
+    return { name, path, version };
   }
 
   async function runNow({ tools: [tool], args, files, isAlone }: Job): Promise<JobResult> {
@@ -130,7 +130,7 @@ export function openWorkshop({ offline, cache: useCache }: RenderOptions): Works
 
   async function cachedOr(work: Workshop["execute"], job: Job, inputs: string): Promise<JobResult> {
     if (!useCache || job.isRemote) return work(job);
-    const key = digest(JSON.stringify(["job 1", await Promise.all(job.tools.map((tool) => tool.identity())), inputs]));
+    const key = digest(JSON.stringify(["job 1", await Promise.all(job.tools.map(identityOf)), inputs]));
     const kept = cache.get(key);
     if (kept) return JSON.parse(kept.toString());
     const result = await work(job);
@@ -146,7 +146,7 @@ export function openWorkshop({ offline, cache: useCache }: RenderOptions): Works
   };
   const versionsOf = async (names: Iterable<keyof typeof tools>): Promise<Provenance> =>
     new Map(
-      await Promise.all(Array.from(names, async (name) => [name, await (await tools[name]())?.identity()] as const)),
+      await Promise.all(Array.from(names, async (name) => [name, await identityOf(await tools[name]())] as const)),
     );
 
   return {
@@ -173,6 +173,11 @@ export function openWorkshop({ offline, cache: useCache }: RenderOptions): Works
       cache.trim();
     },
   };
+}
+
+/** Builds from source all print one version, so the size tells them apart. */
+async function identityOf(tool: Tool | undefined): Promise<string | undefined> {
+  return tool && `${await tool.version()} ${statSync(tool.path).size}`;
 }
 
 export function weightOf({ files }: Job): number {

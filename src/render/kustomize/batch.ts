@@ -1,7 +1,7 @@
 import { availableParallelism } from "node:os";
 import { posix } from "node:path";
 import { setImmediate } from "node:timers/promises";
-import { type Fields, listAt, stringAt } from "../../repo/data.ts";
+import { type Fields, listAt } from "../../repo/data.ts";
 import { digest } from "../cache.ts";
 import { type StagedFile, staged } from "../stage.ts";
 import { type Job, type JobResult, weightOf } from "../workshop.ts";
@@ -35,8 +35,6 @@ interface Member {
   /** Its files and objects, which no other member may have too. */
   claims: string[];
   objects: number;
-  /** For a strategic patch kustomize first loads Kubernetes' schemas, which takes longer than a whole batch. */
-  isSlow: boolean;
   settle(result: Promise<JobResult> | JobResult): void;
 }
 
@@ -90,7 +88,6 @@ export function createBatcher(execute: Execute): Batcher {
           rootFields,
           claims: [...job.files.keys(), ...objects],
           objects: objects.length,
-          isSlow: hasStrategicPatch(closure),
           settle,
         }) === 1
       )
@@ -113,20 +110,11 @@ function canShare(job: Job, { root, layers, gaps }: Closure): boolean {
   );
 }
 
-function hasStrategicPatch({ repo, layers }: Closure): boolean {
-  return [...layers.values()].some(({ fields, files }) => {
-    const texts = [...files].flatMap(([path, { role }]) => (role === "patch" ? repo.text(path) : []));
-    return [...texts, ...listAt(fields, "patches").map((entry) => stringAt(entry, "patch") ?? "")].some((text) =>
-      /^kind:/m.test(text),
-    );
-  });
-}
-
 function pack(members: readonly Member[]): Member[][] {
   const total = members.reduce((sum, { objects }) => sum + objects, 0);
   const limit = Math.min(MAX_OBJECTS, total / availableParallelism());
   const batches: { members: Member[]; claims: Set<string>; objects: number }[] = [];
-  for (const member of members.toSorted((a, b) => Number(b.isSlow) - Number(a.isSlow))) {
+  for (const member of members) {
     let batch = batches
       .slice(-OPEN_BATCHES)
       .find(({ claims, objects }) => objects < limit && !member.claims.some((claim) => claims.has(claim)));

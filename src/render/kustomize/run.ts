@@ -8,10 +8,11 @@ import { parseDocument, refuseAliasBomb } from "../parse.ts";
 import type { SchemaStubs } from "../schema-stubs.ts";
 import { type StagedFile, staged } from "../stage.ts";
 import { isKubectl, type Tool, type Workshop } from "../workshop.ts";
-import { createBatcher } from "./batch.ts";
+import { createBatcher, type Execute } from "./batch.ts";
 import type { Closure } from "./closure.ts";
 import { serialise } from "./kustomization.ts";
 import { finalFields } from "./layer.ts";
+import { withMergeKeys } from "./merge-keys.ts";
 import type { FileUse, Layer } from "./references.ts";
 
 export interface Rendered {
@@ -32,7 +33,8 @@ export type Kustomize = (closure: Closure, adjustments: Adjustments) => Promise<
 export const TOP = "deploylint-repo";
 
 export function createKustomize(workshop: Workshop, stubs: SchemaStubs): Kustomize {
-  const batched = createBatcher(workshop.execute);
+  const execute: Execute = async (job) => workshop.execute(await withMergeKeys(job));
+  const batched = createBatcher(execute);
   const copies = new WeakMap<Repo, Map<string, StagedFile>>();
   const made = new WeakMap<object, StagedFile>();
   const objects = new Map<string, KubeObject | undefined>();
@@ -91,7 +93,7 @@ export function createKustomize(workshop: Workshop, stubs: SchemaStubs): Kustomi
     const tools: [Tool, ...Tool[]] = helm ? [kustomize, helm] : [kustomize];
     const result = await workshop.run({ tools, args, files, isRemote: closure.isRemote, isAlone: !!helm }, (job) =>
       // A build with adjustments is likely to fail, and would take its whole batch with it.
-      adjustments.size > 0 ? workshop.execute(job) : batched(job, closure, place(root.kustomization.file)),
+      adjustments.size > 0 ? execute(job) : batched(job, closure, place(root.kustomization.file)),
     );
     if (!("output" in result)) return hasStubs && "error" in result ? undefined : result;
 
