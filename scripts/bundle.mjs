@@ -18,6 +18,8 @@ const { metafile } = await build({
   format: "esm",
   platform: "node",
   target: "node20",
+  // The ES module builds its parser state with a spread, which makes it twice as slow on Node 20.
+  alias: { "js-yaml": "./node_modules/js-yaml/dist/js-yaml.cjs.js" },
   loader: { ".md": "text" },
   legalComments: "none",
   metafile: true,
