@@ -18,7 +18,7 @@ export interface Surveys extends Record<Side, Survey> {
 }
 
 export async function surveyBoth(sides: Sides): Promise<Surveys> {
-  const scripted = readScripted(sides);
+  const scripted = await readScripted(sides);
   const head = await survey(sides.head, scripted.head);
   const base = await survey(sides.base, scripted.base);
   const { pairs, removed, added } = pairByKeys(base.plans, head.plans, ({ entry }) => `${entry.tool} ${entry.name}`);

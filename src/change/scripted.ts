@@ -5,8 +5,8 @@ import { CONFIG_FILES } from "../repo/config.ts";
 import type { Side, Sides } from "./sides.ts";
 
 /** The plans of scripts, Makefiles and workflows. The base's are the head's, unless the readers met a difference. */
-export function readScripted({ base, head, changed, differs }: Sides): Record<Side, Scripted> {
-  const scripted = scriptedPlans(head);
+export async function readScripted({ base, head, changed, differs }: Sides): Promise<Record<Side, Scripted>> {
+  const scripted = await scriptedPlans(head);
   const { read, listed, probed } = scripted.inputs;
   const comesOrGoes = (path: string): boolean =>
     base.repo.kindOf(path) !== head.repo.kindOf(path) || base.repo.realPath(path) !== head.repo.realPath(path);
@@ -14,5 +14,5 @@ export function readScripted({ base, head, changed, differs }: Sides): Record<Si
     ![...CONFIG_FILES, ...read, ...listed].some(differs) &&
     ![...changed].some((path) => path.endsWith(".gitignore") || (comesOrGoes(path) && mayBeEntry(path))) &&
     ![...probed].some(comesOrGoes);
-  return { head: scripted, base: isSame ? scripted : scriptedPlans(base) };
+  return { head: scripted, base: isSame ? scripted : await scriptedPlans(base) };
 }

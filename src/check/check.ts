@@ -2,10 +2,10 @@ import type { Provenance } from "../render/bundle.ts";
 import { openMemo } from "../render/memo.ts";
 import { listFiles } from "../repo/files.ts";
 import { analyse } from "./analyse.ts";
-import { startLargestBuild } from "./head-start.ts";
+import { headStart } from "./head-start.ts";
 import { type CheckOptions, type Project, withProject } from "./project.ts";
 import type { Report } from "./report.ts";
-import { survey } from "./survey.ts";
+import { scriptedPlans, survey } from "./survey.ts";
 
 /** Checks everything in a folder. */
 export function check(options: CheckOptions): Promise<Report> {
@@ -13,8 +13,8 @@ export function check(options: CheckOptions): Promise<Report> {
 }
 
 async function checkAll(project: Project): Promise<Report> {
-  await startLargestBuild(project);
-  return analyse(project, await survey(project));
+  const scripted = await scriptedPlans(project, await headStart(project));
+  return analyse(project, await survey(project, scripted));
 }
 
 /** Most commits change nothing that a check reads. */

@@ -9,6 +9,7 @@ const commands = new WeakMap<Repo, Map<string, string[]>>();
 /** How the top README, or the bundle's own, tells people to apply a bundle that no step applies. */
 export function documentedApply(repo: Repo, path: string): Partial<Pick<Apply & StepContext, "applier" | "retried">> {
   const names = (line: string, target: string): boolean =>
+    line.includes(posix.basename(target)) &&
     line.split(/\s+/).some((word) => word && posix.join(word, "/") === posix.join(target, "/"));
   const lines = [
     ...applyCommandsIn(repo, "README.md").filter((line) => names(line, path)),

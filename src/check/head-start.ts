@@ -1,20 +1,41 @@
-import { setTimeout } from "node:timers/promises";
+import { availableParallelism } from "node:os";
+import { setImmediate, setTimeout } from "node:timers/promises";
+import type { OnPlans } from "../plan/cache.ts";
+import { renderAll } from "../replay/replay.ts";
 import { selector } from "../repo/config.ts";
+import { isRetired } from "../repo/files.ts";
 import type { Project } from "./project.ts";
 
-const FEWEST_KUSTOMIZATIONS = 20;
+/** An overlay with this many is likely to be the last to end. */
+const MANY_KUSTOMIZATIONS = 20;
+/** Smaller ones are cheaper to build later, several to a run. */
+const FEWEST_KUSTOMIZATIONS = 4;
 const LAUNCH_MS = 40;
 
 /**
- * Starts kustomize on the largest overlay, which would otherwise be the last to end. Reading the plans takes one core
- * and never yields, so the build has to be under way before that.
+ * Reading the plans takes one core. The returned function keeps the others busy: with what each plan applies, and with
+ * the top-level overlays, largest first. The replay asks for the same builds, and reports any that fails.
  */
-export async function startLargestBuild({ config, renderer }: Project): Promise<void> {
+export async function headStart({ config, renderer }: Project): Promise<OnPlans> {
   const isKept = selector({ exclude: config.bundles?.exclude });
-  const [largest] = renderer
+  const overlays = renderer
     .topLevelOverlays()
     .map((source) => ({ source, size: renderer.kustomizationsOf(source).length }))
-    .filter(({ source, size }) => size >= FEWEST_KUSTOMIZATIONS && isKept(source.dir))
-    .sort((a, b) => b.size - a.size);
-  if (largest) await Promise.race([renderer.render(largest.source), setTimeout(LAUNCH_MS)]);
+    .filter(({ source, size }) => size >= FEWEST_KUSTOMIZATIONS && isKept(source.dir) && !isRetired(source.dir))
+    .sort((a, b) => a.size - b.size);
+  let spareCores = availableParallelism() - 1;
+  async function buildLargest(): Promise<void> {
+    const next = spareCores > 0 && overlays.pop();
+    if (!next) return;
+    spareCores--;
+    await renderer.render(next.source).catch(() => {});
+    spareCores++;
+  }
+
+  if ((overlays.at(-1)?.size ?? 0) >= MANY_KUSTOMIZATIONS) await Promise.race([buildLargest(), setTimeout(LAUNCH_MS)]);
+  return async (plans) => {
+    renderAll({ config, renderer, options: {} }, plans).catch(() => {});
+    buildLargest();
+    await setImmediate();
+  };
 }

@@ -1,4 +1,4 @@
-import { cachedPlans, type Scripted } from "../plan/cache.ts";
+import { cachedPlans, type OnPlans, type Scripted } from "../plan/cache.ts";
 import { entrySelector, readEntry } from "../plan/entries.ts";
 import { withGitOps } from "../plan/gitops/index.ts";
 import type { Plan } from "../plan/plan.ts";
@@ -15,14 +15,15 @@ export interface Survey {
   skipped: readonly Skip[];
 }
 
-export function scriptedPlans({ repo, config, renderer }: Project): Scripted {
-  return cachedPlans(repo, config, renderer.cache);
+export function scriptedPlans({ repo, config, renderer, options }: Project, onPlans?: OnPlans): Promise<Scripted> {
+  options.onProgress?.("Reading the deploy steps");
+  return cachedPlans(repo, config, renderer.cache, onPlans);
 }
 
-/** `scripted` lets two revisions with the same scripts share one reading of them. */
-export async function survey(project: Project, scripted = scriptedPlans(project)): Promise<Survey> {
+/** `given` lets two revisions with the same scripts share one reading of them. */
+export async function survey(project: Project, given?: Scripted): Promise<Survey> {
   const { repo, config } = project;
-  project.options.onProgress?.("Reading the deploy steps");
+  const scripted = given ?? (await scriptedPlans(project));
   const isSelected = entrySelector(config);
   const plans = (await withGitOps(scripted.plans, project)).filter(({ entry }) => isSelected(entry.name));
   return {

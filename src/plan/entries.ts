@@ -29,8 +29,22 @@ interface Planned {
   visited: ReadonlySet<string>;
 }
 
+export interface Plans {
+  plans: Plan[];
+  skipped: Skip[];
+}
+
 /** The plans of the entries that nothing else runs, and of any other that has steps which none of those reaches. */
-export function readPlans(repo: Repo, config: Config): { plans: Plan[]; skipped: Skip[] } {
+export function readPlans(repo: Repo, config: Config): Plans {
+  const reading = readPlansInTurn(repo, config);
+  for (;;) {
+    const { done, value } = reading.next();
+    if (done) return value;
+  }
+}
+
+/** As `readPlans`, with a pause after each entry that yields its plans. A few of those may not be among the result. */
+export function* readPlansInTurn(repo: Repo, config: Config): Generator<readonly Plan[], Plans> {
   const skipped: Skip[] = [];
   const discoveries = discoverAll(repo, config, skipped);
   const isSelected = entrySelector(config);
@@ -46,6 +60,7 @@ export function readPlans(repo: Repo, config: Config): { plans: Plan[]; skipped:
     const result = planCandidate(repo, config, candidate);
     planned.set(candidate, result);
     for (const name of result.visited) called.add(name);
+    yield result.plans;
   }
   const roots = [...planned.values()].filter(({ candidate }) => !called.has(candidate.entry.name));
   const callees = candidates.filter(({ entry }) => called.has(entry.name));

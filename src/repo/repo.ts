@@ -55,6 +55,7 @@ export function repoOver(
 ): Repo {
   const listings = new Map<string, ReadonlyMap<string, EntryType>>();
   const resolved = new Map<string, Resolved>();
+  const asWritten = new Map<string, Resolved>();
   const texts = new Map<string, string>();
   const fromTop = (path: string): string => posix.join(prefix, path).replace(/(.)\/$/, "$1");
   const aliases = new Map(Object.entries(clones).map(([path, folder]) => [fromTop(path), fromTop(folder)]));
@@ -87,7 +88,7 @@ export function repoOver(
   }
 
   function resolve(path: string): Resolved {
-    return isAbsolute(path) ? { kind: "refused" } : follow(fromTop(path), 0);
+    return remember(asWritten, path, () => (isAbsolute(path) ? { kind: "refused" } : follow(fromTop(path), 0)));
   }
 
   function bytes(path: string): Buffer {

@@ -16,11 +16,16 @@ export interface Arguments {
   has(...names: string[]): boolean;
 }
 
-const flagSets = new Map<string, Set<string>>();
+const wordSets = new Map<string, ReadonlySet<string>>();
+
+/** For the lists of flags, verbs and programs in this folder's code. */
+export function wordsOf(list: string): ReadonlySet<string> {
+  return remember(wordSets, list, () => new Set(list.split(/\s+/)));
+}
 
 /** `valued` lists, between spaces, the flags that take the next word as their value. */
 export function parseArguments(args: readonly string[], valued: string): Arguments {
-  const withValue = remember(flagSets, valued, () => new Set(valued.split(/\s+/)));
+  const withValue = wordsOf(valued);
   const words: string[] = [];
   const flags: [string, string][] = [];
   const queue = args.map(withoutStreams).reverse();

@@ -5,7 +5,7 @@ import { isKnown, UNKNOWN } from "../../repo/unknown.ts";
 import type { Apply } from "../plan.ts";
 import { FILTERED } from "../shell/contents.ts";
 import { type Command, PRESUMED_OK, print, type Result } from "../shell/shell.ts";
-import { type Arguments, parseArguments } from "./arguments.ts";
+import { type Arguments, parseArguments, wordsOf } from "./arguments.ts";
 import { clusterOf, contextNamed, kubeconfigText, switchContext } from "./contexts.ts";
 import { createdObject } from "./kubectl-create.ts";
 import { editOf } from "./kubectl-edit.ts";
@@ -31,7 +31,7 @@ const LEAVES_ALONE = `completion options help plugin krew cordon uncordon drain 
 export function kubectl(command: Command): Result {
   const args = parseArguments(command.args, VALUED);
   const [verb = "help", ...words] = args.words;
-  const isIn = (verbs: string): boolean => verbs.split(/\s+/).includes(verb);
+  const isIn = (verbs: string): boolean => wordsOf(verbs).has(verb);
   const mayHideFlags = args.isOpen || (verb === "apply" && words.includes(UNKNOWN));
   const namespace =
     args.get("-n", "--namespace") || (mayHideFlags ? UNKNOWN : clusterOf(command.shell, args).namespace);

@@ -3,12 +3,10 @@ import { isKnown, UNKNOWN } from "../../repo/unknown.ts";
 import { textOfFile } from "../shell/contents.ts";
 import { showPaths } from "../shell/paths.ts";
 import { type Command, pathIn, type Result, readInput, UNDECIDED } from "../shell/shell.ts";
-import { parseArguments } from "./arguments.ts";
+import { parseArguments, wordsOf } from "./arguments.ts";
 import { markGenerated } from "./file-tools.ts";
 import { showStart } from "./show.ts";
 import { noteUseOfPods, opaque, unreadable } from "./steps.ts";
-
-const wordsOf = (text: string): ReadonlySet<string> => new Set(text.split(/\s+/));
 
 /** They fail only when something is wrong, and write no manifests. */
 const PLAIN = wordsOf(`alias apk apt apt-get arch base64 brew cargo chmod chown clear column cut date df dnf du free gem

@@ -6,11 +6,13 @@ import { type Piece, splice, textOf } from "../splice.ts";
 import { eitherOf, isLeftToUser } from "../values.ts";
 import { type Node, parseExpression } from "./expression.ts";
 import { patsubst, TEXT_FUNCTIONS, words } from "./text-functions.ts";
-import { type Given, type Layer, layerOver, lookUp, type Variable } from "./variables.ts";
+import { type Given, type Layer, layerOver, lookUp, type Variable, written } from "./variables.ts";
 
 /** What expansion needs from the make process. */
 export interface Surroundings {
   given: Given;
+  /** A test of the goals. Goals with the same answer can share a reading of the Makefile. */
+  askGoals(question: string, ask: (goals: string) => string): string;
   /** `shell`, `wildcard`, `abspath` and the other functions that look outside the Makefile. */
   outside(name: string, argument: string): string;
   evaluate(text: MappedText, layer: Layer): void;
@@ -175,15 +177,18 @@ function callFunction(node: FunctionNode, source: MappedText, context: Context):
     case "warning":
     case "info":
       return [];
-    default:
-      return result(
-        builtIn(
-          name,
-          args.map((_, index) => text(index)),
-          make,
-        ),
-      );
+    default: {
+      const isTest = name === "filter" || name === "findstring";
+      const values = args.map((arg, index) => (isTest && isGoals(arg, layer) ? undefined : text(index)));
+      const valueFor = (goals: string): string => builtIn(name, values.map((value) => value ?? goals), make);
+      return result(values.includes(undefined) ? make.askGoals(JSON.stringify([name, values]), valueFor) : valueFor(""));
+    }
   }
+}
+
+function isGoals([node, more]: readonly Node[], layer: Layer): boolean {
+  const [name, rest] = node?.kind === "reference" && !more ? node.name : [];
+  return name?.kind === "text" && !rest && name.text === "MAKECMDGOALS" && (written(layer, name.text)?.weak ?? !written(layer, name.text));
 }
 
 function builtIn(name: string, [a = "", b = "", c = ""]: readonly string[], make: Surroundings): string {

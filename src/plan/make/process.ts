@@ -44,22 +44,22 @@ const BUILT_IN = new Map(
   }),
 );
 
-/** A database holds for every process that is given the same values for the names that reading it asked for. */
+/** A database holds for every process whose given variables answer the questions of its reading alike. */
 interface Reading {
   database: Database;
-  asked: Map<string, string>;
+  asked: Map<string, { ask(given: Given): string; answer: string }>;
 }
 
 const readings = new WeakMap<Repo, Map<string, Reading[]>>();
 const budgets = new WeakMap<Repo, Surroundings["budget"]>();
-const READINGS_KEPT = 8;
+const READINGS_KEPT = 32;
 
 /** Throws InputError. */
 export function startProcess(planner: Planner, scope: Scope, args: Arguments, files: readonly MakefileName[]): Process {
   const given = givenTo(scope, args, startOf(files[0]?.file ?? ""));
   const known = remember(readings, planner.repo, () => new Map<string, Reading[]>());
   const earlier = remember(known, JSON.stringify([scope.cwd, files]), () => []);
-  let reading = earlier.find(({ asked }) => [...asked].every(([name, value]) => summary(given(name)) === value));
+  let reading = earlier.find(({ asked }) => [...asked.values()].every(({ ask, answer }) => ask(given) === answer));
   if (!reading) {
     reading = read(planner, scope, given, files);
     earlier.unshift(reading);
@@ -71,17 +71,23 @@ export function startProcess(planner: Planner, scope: Scope, args: Arguments, fi
   return { planner, scope, args, database, make, globals: late.globals, exported: late.exported };
 }
 
+function goalsIn(given: Given): string {
+  return describe("value", given("MAKECMDGOALS"));
+}
+
 function summary(variable: Variable | undefined): string {
   return variable ? `${variable.origin} ${describe("value", variable)}` : "";
 }
 
 function read(planner: Planner, scope: Scope, given: Given, files: readonly MakefileName[]): Reading {
   const reading: Reading = { database: emptyDatabase(), asked: new Map() };
+  const note = (question: string, ask: (given: Given) => string): string =>
+    remember(reading.asked, question, () => ({ ask, answer: ask(given) })).answer;
   const loading = loadingInto(reading.database, planner, scope, (name) => {
-    const variable = given(name);
-    reading.asked.set(name, summary(variable));
-    return variable;
+    note(name, (other) => summary(other(name)));
+    return given(name);
   });
+  loading.make.askGoals = (question, ask) => note(question, (other) => ask(goalsIn(other)));
   for (const { file, name } of files) loadFile(loading, file, name);
   return reading;
 }
@@ -114,6 +120,7 @@ function givenTo({ env, cwd }: Scope, args: Arguments, span: Span): Given {
 function loadingInto(database: Database, planner: Planner, scope: Scope, given: Given): Loading {
   const make: Surroundings = {
     given,
+    askGoals: (_, ask) => ask(goalsIn(given)),
     counts: { expansions: 0, depth: 0, unset: 0 },
     budget: remember(budgets, planner.repo, () => ({ left: MAX_EXPANSIONS_IN_ALL })),
     incomplete: () => database.unread.length > 0,

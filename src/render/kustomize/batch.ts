@@ -3,6 +3,7 @@ import { posix } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { type Fields, listAt } from "../../repo/data.ts";
 import { digest } from "../cache.ts";
+import { inTurn } from "../queue.ts";
 import { type StagedFile, staged } from "../stage.ts";
 import { type Job, type JobResult, weightOf } from "../workshop.ts";
 import type { Closure } from "./closure.ts";
@@ -48,6 +49,8 @@ export function createBatcher(execute: Execute): Batcher {
 
   async function flush(): Promise<void> {
     await setImmediate();
+    // While every core is busy, more may join.
+    await inTurn(0, async () => {});
     const members = pending;
     pending = [];
     for (const batch of members.length < FEWEST_WORTH_IT ? members.map((member) => [member]) : pack(members))

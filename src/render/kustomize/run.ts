@@ -13,7 +13,8 @@ import type { Closure } from "./closure.ts";
 import { serialise } from "./kustomization.ts";
 import { finalFields } from "./layer.ts";
 import { withMergeKeys } from "./merge-keys.ts";
-import type { FileUse, Layer } from "./references.ts";
+import { withPatchedSchemas } from "./patched-schemas.ts";
+import type { FileUse } from "./references.ts";
 
 export interface Rendered {
   object: KubeObject;
@@ -69,11 +70,11 @@ export function createKustomize(workshop: Workshop, stubs: SchemaStubs): Kustomi
     const layers = [...closure.layers.values()];
     const files = new Map<string, StagedFile>();
     const place = (path: string): string => posix.join(TOP, repo.prefix, path);
-    const reachedInto = layersWithPatchedSchemas(closure);
+    const isReachedInto = withPatchedSchemas(closure);
     let hasStubs = false;
     for (const layer of layers) {
       for (const [path, use] of layer.files) {
-        const file = stagedFile(repo, path, use, isLight && !reachedInto.has(layer));
+        const file = stagedFile(repo, path, use, isLight && !isReachedInto(layer, path));
         hasStubs ||= use.role === "resource" && typeof file.content === "string";
         files.set(place(path), file);
       }
@@ -110,18 +111,4 @@ export function createKustomize(workshop: Workshop, stubs: SchemaStubs): Kustomi
 
   return async (closure, adjustments) =>
     (await build(closure, adjustments, true)) ?? ((await build(closure, adjustments, false)) as Built);
-}
-
-const patching = new WeakMap<Layer, boolean>();
-
-/** The layers at or below a JSON patch of a schema, in which a stub would only cost a second build. */
-function layersWithPatchedSchemas({ repo, layers }: Closure): Set<Layer> {
-  const patchesSchema = (layer: Layer): boolean =>
-    remember(patching, layer, () => {
-      const patches = [...layer.files].flatMap(([path, { role }]) => (role === "patch" ? repo.text(path) : []));
-      return [JSON.stringify(layer.fields), ...patches].some((text) => text.includes("/openAPIV3Schema/"));
-    });
-  const reached = new Set([...layers.values()].filter(patchesSchema));
-  for (const layer of reached) for (const { dir } of layer.children) reached.add(layers.get(dir) ?? layer);
-  return reached;
 }
