@@ -13,50 +13,56 @@ import { type ComparedBundle, summarise } from "./objects/summarise.ts";
 import { type Surveys, surveyBoth } from "./plans.ts";
 import { findRenames, movedPaths } from "./renames.ts";
 import { judgeRevision } from "./revision-facts.ts";
+import { routineOverlays } from "./routine.ts";
 import { plansIn, type Scope, scopeOf, widened } from "./scope/scope.ts";
 import { type ChangeOptions, type Side, type Sides, withSides } from "./sides.ts";
-
-const NOTHING = { plans: [], skipped: [] };
 
 /** The findings of a full check of the work tree less those of the base, from as few builds as can prove them. */
 export function checkChange(options: ChangeOptions): Promise<ChangeReport> {
   return withSides(options, async (sides) => {
-    const surveys = sides.changed.size > 0 ? await surveyBoth(sides) : { base: NOTHING, head: NOTHING, pairs: [] };
-    const { pairs } = surveys;
-    const compared = await compareBundles(sides, pairs);
-    const moves = movedPaths(findRenames(sides.base.repo, sides.head.repo, sides.changed), sides.head.repo);
-
-    const scope = scopeOf(sides, pairs, compared);
-    const affected = await analyseBoth(sides, surveys, scope, moves);
-    const settled = async (sofar: Scope, { matched }: Analysis): Promise<Matched> => {
-      const doubts = unsettled(matched, sides.differs);
-      const wider = doubts.length > 0 ? widened(sides, pairs, sofar, doubts) : sofar;
-      // A wider look can show a new difference, which has witnesses of its own.
-      return wider.whole.size > sofar.whole.size
-        ? settled(wider, await analyseBoth(sides, surveys, wider, moves))
-        : matched;
-    };
-    const matched = await settled(scope, affected);
-
-    const revised = await judgeRevision(sides, compared, (side) => plansIn(sides, side, pairs, scope));
-    const broken = compared.filter(({ base, head }) => head?.failure && !base?.failure);
-    return {
-      ...finish(sides.head, [
-        ...asErrors(broken, withoutRestated(matched.introduced, revised)),
-        ...revised,
-        ...sides.skipped,
-        ...skipsOfChange(sides, compared, affected),
-      ]),
-      bundles: affected.head.bundles,
-      entries: affected.head.entries,
-      change: {
-        base: sides.commit,
-        fixed: withoutHidden(sides, broken, matched.fixed),
-        entries: editedEntries(pairs),
-        ...summarise(compared),
-      },
-    };
+    const overlays = await routineOverlays(sides);
+    const report = overlays && (await judge(sides, overlays));
+    // The steps decide how grave a finding is, and are its evidence.
+    const isQuiet = report && report.findings.length + report.change.fixed.length === 0;
+    return isQuiet ? report : judge(sides, await surveyBoth(sides));
   });
+}
+
+async function judge(sides: Sides, surveys: Surveys): Promise<ChangeReport> {
+  const { pairs } = surveys;
+  const compared = await compareBundles(sides, pairs);
+  const moves = movedPaths(findRenames(sides.base.repo, sides.head.repo, sides.changed), sides.head.repo);
+
+  const scope = scopeOf(sides, pairs, compared);
+  const affected = await analyseBoth(sides, surveys, scope, moves);
+  const settled = async (sofar: Scope, { matched }: Analysis): Promise<Matched> => {
+    const doubts = unsettled(matched, sides.differs);
+    const wider = doubts.length > 0 ? widened(sides, pairs, sofar, doubts) : sofar;
+    // A wider look can show a new difference, which has witnesses of its own.
+    return wider.whole.size > sofar.whole.size
+      ? settled(wider, await analyseBoth(sides, surveys, wider, moves))
+      : matched;
+  };
+  const matched = await settled(scope, affected);
+
+  const revised = await judgeRevision(sides, compared, (side) => plansIn(sides, side, pairs, scope));
+  const broken = compared.filter(({ base, head }) => head?.failure && !base?.failure);
+  return {
+    ...finish(sides.head, [
+      ...asErrors(broken, withoutRestated(matched.introduced, revised)),
+      ...revised,
+      ...sides.skipped,
+      ...skipsOfChange(sides, compared, affected),
+    ]),
+    bundles: affected.head.bundles,
+    entries: affected.head.entries,
+    change: {
+      base: sides.commit,
+      fixed: withoutHidden(sides, broken, matched.fixed),
+      entries: editedEntries(pairs),
+      ...summarise(compared),
+    },
+  };
 }
 
 interface Analysis extends Record<Side, Report> {

@@ -5,6 +5,7 @@ import { compareBundles } from "./bundles.ts";
 import type { Change } from "./change.ts";
 import { type ComparedBundle, summarise } from "./objects/summarise.ts";
 import { type PlanPair, plansOf, surveyBoth } from "./plans.ts";
+import { routineOverlays } from "./routine.ts";
 import { type ChangeOptions, withSides } from "./sides.ts";
 
 /** What changes in the rendered objects. No rule is run. */
@@ -12,7 +13,7 @@ export type Diff = Omit<Change, "fixed"> & Pick<Report, "skipped">;
 
 export function diff(options: ChangeOptions): Promise<Diff> {
   return withSides(options, async (sides) => {
-    const pairs = sides.changed.size > 0 ? (await surveyBoth(sides)).pairs : [];
+    const { pairs } = (await routineOverlays(sides)) ?? (await surveyBoth(sides));
     const compared = await compareBundles(sides, pairs);
     const skipped = uniqueBy(
       [...sides.skipped, ...compared.flatMap(notCompared)],

@@ -17,10 +17,16 @@ export interface Surveys extends Record<Side, Survey> {
   pairs: PlanPair[];
 }
 
+const NOTHING: Survey = { plans: [], skipped: [] };
+
 export async function surveyBoth(sides: Sides): Promise<Surveys> {
+  if (sides.changed.size === 0) return paired(NOTHING, NOTHING);
   const scripted = await readScripted(sides);
   const head = await survey(sides.head, scripted.head);
-  const base = await survey(sides.base, scripted.base);
+  return paired(await survey(sides.base, scripted.base), head);
+}
+
+export function paired(base: Survey, head: Survey): Surveys {
   const { pairs, removed, added } = pairByKeys(base.plans, head.plans, ({ entry }) => `${entry.tool} ${entry.name}`);
   return {
     base,

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { refKey } from "../kube/object.ts";
 import type { Plan } from "../plan/plan.ts";
 import type { Bundle } from "../render/bundle.ts";
@@ -57,7 +58,7 @@ function editsBetween(base: readonly Placed[], head: readonly Placed[]): Omit<Re
     ({ ref }) => refKey(ref),
   );
   const edits = pairs
-    .filter(([before, after]) => JSON.stringify(before.object) !== JSON.stringify(after.object))
+    .filter(([before, after]) => !isDeepStrictEqual(before.object, after.object))
     .map(([before, after]) => ({ before, after }));
   return { edits, added: new Set(added) };
 }

@@ -31,14 +31,18 @@ export async function openRevisions(dir: string, ref: string): Promise<Revisions
   const commit = await baseCommit(git, ref);
   const { files, uncompared } = await findDifferences(git, commit, top, store);
   const fromChecked = (path: string): string => posix.relative(`/${prefix}`, `/${path}`) || ".";
+  const changed = new Set(files.map(({ path }) => fromChecked(path)).sort(compareText));
   return {
     commit,
     head,
     base(asInHead = []) {
       const undone = files.filter(({ path }) => !asInHead.includes(fromChecked(path)));
-      return repoOver(baseStore(store, undone), top, prefix);
+      const repo = repoOver(baseStore(store, undone), top, prefix);
+      const isAsInHead = (path: string): boolean =>
+        !changed.has(path) && [repo, head].every((side) => side.realPath(path) === path);
+      return { ...repo, text: (path) => (isAsInHead(path) ? head : repo).text(path) };
     },
-    changed: new Set(files.map(({ path }) => fromChecked(path)).sort(compareText)),
+    changed,
     skipped: uncompared.map((path) => ({
       span: startOf(fromChecked(path)),
       reason: "this submodule changed, but its commit in the base is not fetched, so its files are not compared",

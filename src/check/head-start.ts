@@ -16,7 +16,7 @@ const LAUNCH_MS = 40;
  * Reading the plans takes one core. The returned function keeps the others busy: with what each plan applies, and with
  * the top-level overlays, largest first. The replay asks for the same builds, and reports any that fails.
  */
-export async function headStart({ config, renderer }: Project): Promise<OnPlans> {
+export async function headStart({ config, renderer }: Pick<Project, "config" | "renderer">): Promise<OnPlans> {
   const isKept = selector({ exclude: config.bundles?.exclude });
   const overlays = renderer
     .topLevelOverlays()

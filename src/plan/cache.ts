@@ -33,7 +33,12 @@ async function readFresh(repo: Repo, config: Config, onPlans?: OnPlans): Promise
 }
 
 /** `readPlans`, or what it gave before for the same inputs. */
-export async function cachedPlans(repo: Repo, config: Config, cache: RenderCache, onPlans?: OnPlans): Promise<Scripted> {
+export async function cachedPlans(
+  repo: Repo,
+  config: Config,
+  cache: RenderCache,
+  onPlans?: OnPlans,
+): Promise<Scripted> {
   if (!cache.isOn) return readFresh(repo, config, onPlans);
   // Go files tell which API groups controller-gen writes.
   const names = listFiles(repo).files.filter((path) => mayBeEntry(path) || path.endsWith(".go"));

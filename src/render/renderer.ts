@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { withoutCredentials } from "../repo/address.ts";
-import { once, remember } from "../repo/collections.ts";
+import { memoised, once, remember } from "../repo/collections.ts";
 import { skipFor } from "../repo/errors.ts";
 import type { Repo } from "../repo/repo.ts";
 import { showUnknown } from "../repo/unknown.ts";
@@ -21,6 +21,8 @@ export function createRenderer(repo: Repo, options: RenderOptions): Renderer {
   const renderKustomization = createKustomizeRenderer(repo, workshop);
   const bundles = new Map<string, Promise<Bundle>>();
   const inputs = new Map<string, ReadonlySet<string>>();
+
+  const included = new WeakMap<ReadonlySet<string>, string[]>();
 
   async function contentsOf(source: BundleSource): Promise<Contents> {
     switch (source.kind) {
@@ -49,24 +51,23 @@ export function createRenderer(repo: Repo, options: RenderOptions): Renderer {
     }
   }
 
-  function inputsOf(source: BundleSource): ReadonlySet<string> {
-    return remember(
-      inputs,
-      keyOf({ ...source, generated: undefined, rewrite: undefined }),
-      () => new Set(unlessInvalid(() => readBy(repo, source)) ?? [pathOf(source) ?? "."]),
-    );
-  }
+  const inputsOf = memoised(
+    (source: BundleSource): ReadonlySet<string> =>
+      remember(
+        inputs,
+        keyOf({ ...source, generated: undefined, rewrite: undefined }),
+        () => new Set(unlessInvalid(() => readBy(repo, source)) ?? [pathOf(source) ?? "."]),
+      ),
+  );
 
   const kustomizationsOf = (source: BundleSource): string[] =>
     source.kind === "kustomize" ? [...closureOf(repo, source).layers.keys()] : [];
 
   /** Without what cannot matter to it, so that steps which differ only in that share one bundle. */
   function essence(source: BundleSource): BundleSource {
-    const generated = source.generated?.filter((written) =>
-      [...inputsOf(source)].some((path) => isGenerated(path, [written])),
-    );
+    const generated = source.generated?.filter((written) => meets(inputsOf(source))(written));
     if (source.kind !== "kustomize" || !source.edits?.length) return { ...source, generated };
-    const folders = kustomizationsOf(source);
+    const folders = remember(included, inputsOf(source), () => kustomizationsOf(source));
     return {
       ...source,
       generated,
@@ -75,12 +76,13 @@ export function createRenderer(repo: Repo, options: RenderOptions): Renderer {
   }
 
   return {
-    render: (source) =>
+    render: memoised((source: BundleSource) =>
       remember(bundles, keyOf(essence(source)), async () => ({
         source,
         path: pathOf(source),
         ...(await contentsOf(source).catch((error) => ({ manifests: [], gaps: [skipFor(error)] }))),
       })),
+    ),
     inputsOf,
     kustomizationsOf,
     topLevelOverlays: once(() => topLevelOverlays(repo)),
@@ -90,6 +92,12 @@ export function createRenderer(repo: Repo, options: RenderOptions): Renderer {
     close: workshop.close,
   };
 }
+
+/** Tells whether a path that a step writes is one of these, or above or below one. */
+const meets = memoised((inputs: ReadonlySet<string>): ((written: string) => boolean) => {
+  const verdicts = new Map<string, boolean>();
+  return (written) => remember(verdicts, written, () => [...inputs].some((path) => isGenerated(path, [written])));
+});
 
 function keyOf(source: BundleSource): string {
   const place = source.kind === "inline" ? source.text.spanAt(0, 0) : undefined;

@@ -1,7 +1,7 @@
 import type { KubeObject } from "../kube/object.ts";
 import { remember } from "../repo/collections.ts";
 import { at, listAt, stringAt } from "../repo/data.ts";
-import type { Repo } from "../repo/repo.ts";
+import { familyOf, type Repo } from "../repo/repo.ts";
 import { mapFile } from "../repo/span.ts";
 import { cached, digest, NO_CACHE, type RenderCache } from "./cache.ts";
 import { replaceSchemas } from "./crd-schemas.ts";
@@ -23,11 +23,11 @@ export interface SchemaStubs {
   putBack(object: KubeObject, text: string): boolean;
 }
 
-const shared = new WeakMap<Repo, SchemaStubs>();
+const shared = new WeakMap<object, SchemaStubs>();
 
 /** Builds and direct reads of one repository share their schemas. The first to ask chooses the cache. */
 export function stubsOf(repo: Repo, cache = NO_CACHE): SchemaStubs {
-  return remember(shared, repo, () => createSchemaStubs(cache));
+  return remember(shared, familyOf(repo), () => createSchemaStubs(cache));
 }
 
 function createSchemaStubs(cache: RenderCache): SchemaStubs {

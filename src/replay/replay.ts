@@ -43,7 +43,10 @@ export async function replay(input: ReplayInput, plans: readonly Plan[]): Promis
   };
 }
 
-export function renderAll({ config, renderer, options }: Omit<ReplayInput, "repo">, plans: readonly Plan[]): Promise<AppliedBundle[][]> {
+export function renderAll(
+  { config, renderer, options }: Omit<ReplayInput, "repo">,
+  plans: readonly Plan[],
+): Promise<AppliedBundle[][]> {
   const isKept = selector({ exclude: config.bundles?.exclude });
   let started = 0;
   let done = 0;

@@ -33,3 +33,9 @@ export function once<V>(compute: () => V): () => V {
   const cache = new Map<null, V>();
   return () => remember(cache, null, compute);
 }
+
+/** Computes once for each object that it is given. */
+export function memoised<K extends object, V>(compute: (key: K) => V): (key: K) => V {
+  const cache = new WeakMap<K, V>();
+  return (key) => remember(cache, key, () => compute(key));
+}

@@ -53,7 +53,6 @@ export function repoOver(
   prefix: string,
   clones: Readonly<Record<string, string>> = {},
 ): Repo {
-  const listings = new Map<string, ReadonlyMap<string, EntryType>>();
   const resolved = new Map<string, Resolved>();
   const asWritten = new Map<string, Resolved>();
   const texts = new Map<string, string>();
@@ -61,7 +60,7 @@ export function repoOver(
   const aliases = new Map(Object.entries(clones).map(([path, folder]) => [fromTop(path), fromTop(folder)]));
 
   const entriesOf = (dir: string): ReadonlyMap<string, EntryType> =>
-    remember(listings, dir, () => readOrRefuse(fromChecked(dir), () => store.list(dir)));
+    readOrRefuse(fromChecked(dir), () => store.list(dir));
   const fromChecked = (path: string): string =>
     prefix === "." ? path : posix.relative(`/${prefix}`, `/${path}`) || ".";
 
@@ -116,6 +115,11 @@ export function repoOver(
       return found.kind === "directory" ? [...entriesOf(found.path).keys()].sort(compareText) : [];
     },
   };
+}
+
+/** One for all revisions and views of a repository: the key of whatever is worked out from content alone. */
+export function familyOf({ store }: Repo): Store {
+  return store.workTree ?? store;
 }
 
 /** Empty for a file that cannot be read, which whatever applies it reports. */

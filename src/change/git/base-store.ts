@@ -41,6 +41,7 @@ export function baseStore(disk: Store, differences: readonly Difference[]): Stor
   }
 
   return {
+    workTree: disk,
     list: (dir) => listings.get(dir) ?? disk.list(dir),
     readLink: (path) => byPath.get(path)?.base?.bytes().toString() ?? disk.readLink(path),
     size: (path) => byPath.get(path)?.base?.size ?? disk.size(path),

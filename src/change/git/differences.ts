@@ -1,7 +1,6 @@
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
-import { remember } from "../../repo/collections.ts";
 import { MAX_FILE_BYTES } from "../../repo/limits.ts";
 import type { EntryType, Store } from "../../repo/store.ts";
 import { type Blob, openBlobs } from "./blobs.ts";
@@ -33,7 +32,7 @@ const MODE = { absent: "000000", symlink: "120000", submodule: "160000" };
 
 /** Uncommitted and untracked files count. What git ignores, and any other clone inside the tree, does not. */
 export async function findDifferences(git: Git, commit: string, top: string, disk: Store): Promise<Differences> {
-  const typeOf = typesIn(disk);
+  const typeOf = (path: string): EntryType | undefined => typeIn(disk, path);
   const found: Differences = { files: [], uncompared: [] };
 
   async function compare(repository: Git, revision: string, dir: string): Promise<void> {
@@ -112,14 +111,8 @@ function holds(disk: Store, path: string, type: EntryType | undefined, id: strin
 }
 
 /** What is at a path, without following a symlink on the way to it. */
-function typesIn(store: Store): (path: string) => EntryType | undefined {
-  const listings = new Map<string, ReadonlyMap<string, EntryType>>();
-  const typeOf = (path: string): EntryType | undefined => {
-    if (path === ".") return "directory";
-    const dir = posix.dirname(path);
-    return remember(listings, dir, () => (typeOf(dir) === "directory" ? store.list(dir) : new Map())).get(
-      posix.basename(path),
-    );
-  };
-  return typeOf;
+function typeIn(store: Store, path: string): EntryType | undefined {
+  if (path === ".") return "directory";
+  const dir = posix.dirname(path);
+  return typeIn(store, dir) === "directory" ? store.list(dir).get(posix.basename(path)) : undefined;
 }

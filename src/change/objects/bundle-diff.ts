@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { needsOf } from "../../kube/needs.ts";
 import { nameOf, type ObjectRef, refKey, refOf } from "../../kube/object.ts";
 import { isLongRunning } from "../../kube/workload.ts";
@@ -5,7 +6,7 @@ import type { Manifest } from "../../render/bundle.ts";
 import { groupBy, once, uniqueBy } from "../../repo/collections.ts";
 import { fieldsAt } from "../../repo/data.ts";
 import type { ObjectChange } from "../change.ts";
-import { conceal } from "./conceal.ts";
+import { concealer } from "./conceal.ts";
 import { differingFields, type FieldDifference } from "./fields.ts";
 import { fixedRef, pairObjects } from "./pair-objects.ts";
 
@@ -21,12 +22,12 @@ export function differingObjects(base: readonly Manifest[], head: readonly Manif
   const { pairs, removed, added } = pairObjects(base, head);
   const hashed = [...pairs.filter((pair) => pair.every(isHashed)).flat(), ...added.filter(isHashed)];
   const fixedNames = new Map(hashed.map((manifest) => [nameOf(manifest.object), fixedRef(manifest).name]));
-  const comparable = ({ object }: Manifest): object =>
-    conceal(object, (text) => fixedNames.get(text) ?? text) as object;
+  const conceal = concealer((text) => fixedNames.get(text) ?? text);
+  const comparable = ({ object }: Manifest): object => conceal(object) as object;
   const consumers = once(() => consumersIn(pairs.map(([, after]) => after)));
 
   const edited = pairs.flatMap(([before, after]): ObjectDifference[] => {
-    if (JSON.stringify(before.object) === JSON.stringify(after.object)) return [];
+    if (isDeepStrictEqual(before.object, after.object)) return [];
     const [from, ref] = [fixedRef(before), fixedRef(after)];
     const fields = differingFields(comparable(before), comparable(after));
     const isRehashed = isHashed(after) && nameOf(before.object) !== nameOf(after.object);

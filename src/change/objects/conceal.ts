@@ -1,4 +1,5 @@
 import { groupOf, type KubeObject, nameOf, namespaceOf } from "../../kube/object.ts";
+import { remember } from "../../repo/collections.ts";
 import { at, type Fields, fieldsAt, isFields } from "../../repo/data.ts";
 
 export const HIDDEN = "(hidden)";
@@ -28,13 +29,22 @@ const COPIES = /\/(?:last-applied[\w-]*|original|applied)$/;
 /** Ciphertext, a private key, or the text of a Secret or of a patch to one. */
 const SECRET_TEXT = /ENC\[|PRIVATE KEY-----|\bstringData\b|\bsecretGenerator\b|\bkind\\*["']?\s*:\s*\\*["']?Secret\b/;
 
-/** A copy in which each secret value is Concealed. `rename` is applied to every other string. */
-export function conceal(value: unknown, rename: (text: string) => string): unknown {
-  if (typeof value === "string") return SECRET_TEXT.test(value) ? new Concealed(value) : rename(value);
-  if (Array.isArray(value)) return value.map((item) => conceal(item, rename));
-  if (!isFields(value) || value instanceof Concealed) return value;
-  const fields = value.kind === "Secret" ? withCopiesConcealed(value) : value;
-  return mapFields(fields, (child, key) => (isSecretField(value, key) ? concealAll(child) : conceal(child, rename)));
+/**
+ * Makes copies in which each secret value is Concealed. `rename` is applied to every other string. What two values
+ * share, such as a CRD's schema, their copies share too.
+ */
+export function concealer(rename: (text: string) => string): (value: unknown) => unknown {
+  const copies = new Map<Fields, Fields>();
+  return function conceal(value): unknown {
+    if (typeof value === "string") return SECRET_TEXT.test(value) ? new Concealed(value) : rename(value);
+    if (Array.isArray(value)) return value.map(conceal);
+    if (!isFields(value) || value instanceof Concealed) return value;
+    return remember(copies, value, () =>
+      mapFields(value.kind === "Secret" ? withCopiesConcealed(value) : value, (child, key) =>
+        isSecretField(value, key) ? concealAll(child) : conceal(child),
+      ),
+    );
+  };
 }
 
 /** Any annotation of a Secret that holds JSON or several lines may be some tool's copy of its data. */

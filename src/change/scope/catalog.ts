@@ -12,8 +12,18 @@ import type { PlanPair } from "../plans.ts";
 import type { Side, Sides } from "../sides.ts";
 import { mayHold } from "./reading.ts";
 
-/** The plans that may put a question to the Catalog that the change gives another answer. */
+/** Tells whether a text may lead to a question that the Catalog answers differently after the change. */
+export interface CatalogChange {
+  asks(text: string): boolean;
+  /** A chart may lead to one, though none of its files does. */
+  chartsMay: boolean;
+}
+
 export function askersOfCatalog(sides: Sides, pairs: readonly PlanPair[]): PlanPair[] {
+  return catalogChanges(sides).flatMap(({ asks, chartsMay }) => pairs.filter(mayHold(sides, asks, { chartsMay })));
+}
+
+export function catalogChanges(sides: Sides): CatalogChange[] {
   const paths = [...sides.changed].filter((path) => isCatalogFile(path) || path.endsWith(".json"));
   const textsOn = (side: Side): FileText[] =>
     paths.map((path) => ({ path, text: textOrNothing(sides[side].repo, path) }));
@@ -24,7 +34,8 @@ export function askersOfCatalog(sides: Sides, pairs: readonly PlanPair[]): PlanP
     ask(catalogOf(sides.base.repo, sides.base.config)) !== ask(catalogOf(sides.head.repo, sides.head.config));
 
   const openShiftLines = differing(({ text }) => text.split("\n").filter((line) => /openshift|\boc /.test(line)));
-  if (openShiftLines.length > 0 && answersDiffer((catalog) => catalog.targetsOpenShift())) return [...pairs];
+  if (openShiftLines.length > 0 && answersDiffer((catalog) => catalog.targetsOpenShift()))
+    return [{ asks: () => true, chartsMay: true }];
 
   // What an address supplies depends on the file that names it.
   const addresses = differing((file) => addressesIn(file).map((address) => `${file.path} ${address}`));
@@ -33,12 +44,15 @@ export function askersOfCatalog(sides: Sides, pairs: readonly PlanPair[]): PlanP
     ...[...texts.base, ...texts.head].flatMap(groupsDefinedIn),
     ...(suppliersDiffer ? usedGroups(sides) : []).filter((group) => answersDiffer(({ supplies }) => supplies(group))),
   ]);
-  const usesGroup = mayHold(sides, (text) => [...groups].some((group) => text.includes(`${group}/`)));
+  const usesGroup = (text: string): boolean => [...groups].some((group) => text.includes(`${group}/`));
 
   const mentions = differing((file) =>
     mentionsIn(file).flatMap(([kind, names]) => names.map((name) => `${kind} ${name}`)),
   );
-  return [...(groups.size > 0 ? pairs.filter(usesGroup) : []), ...askersOfNames(sides, pairs, mentions)];
+  return [
+    ...(groups.size > 0 ? [{ asks: usesGroup, chartsMay: true }] : []),
+    ...(mentions.length > 0 ? [changeOfNames(sides, mentions)] : []),
+  ];
 }
 
 function usedGroups({ head }: Sides): string[] {
@@ -48,15 +62,16 @@ function usedGroups({ head }: Sides): string[] {
   return [...new Set(found)];
 }
 
-/** A field that may refer to another object, in YAML, in JSON, or in either as a plan quotes it. */
-const REFERENCE = /(?:ame|ccount|amespace|alue)\\?"?: *\\?["']?([a-z\d][a-z\d.:-]*)/g;
+/** A whole value, as a name is: in YAML, in JSON, in either as a plan quotes it, or in a flag. */
+const VALUE = /(?:: *|=)\\?["']?([a-z\d][a-z\d.:-]*)(?=[\\"',}\]]| *(?:#|$))/gm;
+/** A template puts a name together from parts, such as the release's name and a suffix. */
+const COMPOSED_NAME = /^[a-z\d]+(?:-+[a-z\d]+)+$/;
 
 /** Each of `mentions` is a kind and a name that only one side's changed files have. */
-function askersOfNames(sides: Sides, pairs: readonly PlanPair[], mentions: readonly string[]): PlanPair[] {
-  if (mentions.length === 0) return [];
+function changeOfNames(sides: Sides, mentions: readonly string[]): CatalogChange {
   const byName = groupBy(
     mentions.map((mention) => mention.split(" ")),
-    ([, name]) => name,
+    ([, name = ""]) => name,
   );
   const verdicts = new Map<string, boolean>();
   const answerDiffers = (name: string): boolean =>
@@ -68,10 +83,11 @@ function askersOfNames(sides: Sides, pairs: readonly PlanPair[], mentions: reado
         ([kind = ""]) => !others.some((file) => mentionIndex([file])({ group: "", kind, name })),
       );
     });
-  const refersToOne = (text: string): boolean => {
-    for (const [, name = ""] of text.matchAll(REFERENCE)) if (byName.has(name) && answerDiffers(name)) return true;
-    return false;
+  return {
+    asks(text) {
+      for (const [, name = ""] of text.matchAll(VALUE)) if (byName.has(name) && answerDiffers(name)) return true;
+      return false;
+    },
+    chartsMay: [...byName.keys()].some((name) => COMPOSED_NAME.test(name)),
   };
-  // A template may put together the name of an object, but hardly just any word that a file gains or loses.
-  return pairs.filter(mayHold(sides, refersToOne, { unseenMay: mentions.some((mention) => !mention.startsWith("*")) }));
 }

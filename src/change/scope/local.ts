@@ -22,6 +22,11 @@ export function isLocal(difference: ObjectDifference): boolean {
   return difference.action === "changed" && difference.fields.every((field) => isLocalField(difference, field));
 }
 
+/** One label or annotation. */
+export function isMetadataKey(path: string): boolean {
+  return METADATA_KEY.test(path);
+}
+
 export function labelKeysOf({ fields }: ObjectDifference): string[] {
   return fields.flatMap(({ path }) => {
     const [, map, plain, quoted] = METADATA_KEY.exec(path) ?? [];

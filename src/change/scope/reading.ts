@@ -22,8 +22,8 @@ const FETCHES = /^helmCharts:|^ *- +["']?(?:\w+:\/\/|git@|github\.com\/)/m;
 interface Search {
   /** Which sources to look at. */
   counts?: (source: BundleSource) => boolean;
-  /** Whether a chart or a remote base is taken to hold it. */
-  unseenMay?: boolean;
+  /** Whether a chart is taken to hold it. */
+  chartsMay?: boolean;
 }
 
 /**
@@ -33,14 +33,14 @@ interface Search {
 export function mayHold(
   sides: Sides,
   test: (text: string) => boolean,
-  { counts = () => true, unseenMay = true }: Search = {},
+  { counts = () => true, chartsMay = true }: Search = {},
 ): (pair: PlanPair) => boolean {
   const verdicts = { base: new Map<string, boolean>(), head: new Map<string, boolean>() };
   const fileHolds = (side: Side, path: string): boolean =>
     remember(verdicts[side], path, () => {
       const text = textOrNothing(sides[side].repo, path);
       const mayFetch = /(?:^|\/)kustomization[^/]*$/i.test(path) && !sides.head.options.offline && FETCHES.test(text);
-      return (unseenMay && (mayFetch || path.endsWith("Chart.yaml"))) || test(text);
+      return mayFetch || (chartsMay && path.endsWith("Chart.yaml")) || test(text);
     });
   const sourceHolds = (side: Side, source: BundleSource): boolean =>
     [...sides[side].renderer.inputsOf(source)].some((path) => fileHolds(sides.differs(path) ? side : "head", path));

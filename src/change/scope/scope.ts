@@ -83,7 +83,7 @@ function affectsEverything({ base, head, changed, differs }: Sides): boolean {
   return String(before) !== String(after);
 }
 
-function reachesFar({ base, head, differences }: ComparedBundle): boolean {
+export function reachesFar({ base, head, differences }: ComparedBundle): boolean {
   if (!base || !head || !differences.every(isLocal)) return true;
   const [before, after] = [base, head].map(({ manifests, gaps, failure }) =>
     JSON.stringify([
@@ -96,6 +96,6 @@ function reachesFar({ base, head, differences }: ComparedBundle): boolean {
   return before !== after;
 }
 
-function hasSuppressions({ base, head }: Sides, path: string): boolean {
+export function hasSuppressions({ base, head }: Sides, path: string): boolean {
   return [base, head].some(({ repo }) => textOrNothing(repo, path).includes("deploylint-ignore"));
 }

@@ -71,9 +71,9 @@ export function inventoryOf(context: Context): Inventory {
 export function mayHoldDeclarations(source: BundleSource, { scan, renderer }: Context): boolean {
   switch (source.kind) {
     case "inline":
-      return mayDeclare(Buffer.from(source.text.text));
+      return mayDeclare(source.text.text);
     case "objects":
-      return source.objects.some((object) => mayDeclare(Buffer.from(JSON.stringify(object))));
+      return source.objects.some((object) => mayDeclare(JSON.stringify(object)));
     case "remote":
     case "unknown":
       return false;

@@ -33,9 +33,9 @@ const FLUX_OBJECT =
 const ARGO_OBJECT = /kind"?: *["']?Application(Set)?\b/;
 
 /** A test of the raw text, so that files without a Flux or Argo CD object are never parsed or rendered. */
-export function mayDeclare(bytes: Buffer): boolean {
+export function mayDeclare(content: string | Buffer): boolean {
   return (
-    (bytes.includes("fluxcd.") && FLUX_OBJECT.test(bytes.toString())) ||
-    (bytes.includes("argoproj.io/v1alpha1") && ARGO_OBJECT.test(bytes.toString()))
+    (content.includes("fluxcd.") && FLUX_OBJECT.test(content.toString())) ||
+    (content.includes("argoproj.io/v1alpha1") && ARGO_OBJECT.test(content.toString()))
   );
 }

@@ -180,15 +180,27 @@ function callFunction(node: FunctionNode, source: MappedText, context: Context):
     default: {
       const isTest = name === "filter" || name === "findstring";
       const values = args.map((arg, index) => (isTest && isGoals(arg, layer) ? undefined : text(index)));
-      const valueFor = (goals: string): string => builtIn(name, values.map((value) => value ?? goals), make);
-      return result(values.includes(undefined) ? make.askGoals(JSON.stringify([name, values]), valueFor) : valueFor(""));
+      const valueFor = (goals: string): string =>
+        builtIn(
+          name,
+          values.map((value) => value ?? goals),
+          make,
+        );
+      return result(
+        values.includes(undefined) ? make.askGoals(JSON.stringify([name, values]), valueFor) : valueFor(""),
+      );
     }
   }
 }
 
 function isGoals([node, more]: readonly Node[], layer: Layer): boolean {
   const [name, rest] = node?.kind === "reference" && !more ? node.name : [];
-  return name?.kind === "text" && !rest && name.text === "MAKECMDGOALS" && (written(layer, name.text)?.weak ?? !written(layer, name.text));
+  return (
+    name?.kind === "text" &&
+    !rest &&
+    name.text === "MAKECMDGOALS" &&
+    (written(layer, name.text)?.weak ?? !written(layer, name.text))
+  );
 }
 
 function builtIn(name: string, [a = "", b = "", c = ""]: readonly string[], make: Surroundings): string {

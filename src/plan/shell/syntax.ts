@@ -1,7 +1,7 @@
 /** The only file that imports the shell parser. */
 import { forEachChild, type ParsedScript, parse, type SyntaxNode, type Word, type WordPart } from "unbash";
 import { remember } from "../../repo/collections.ts";
-import type { Repo } from "../../repo/repo.ts";
+import { familyOf, type Repo } from "../../repo/repo.ts";
 
 export type {
   AndOr,
@@ -32,11 +32,11 @@ export interface Range {
   end: number;
 }
 
-const parsed = new WeakMap<Repo, Map<string, ParsedScript>>();
+const parsed = new WeakMap<object, Map<string, ParsedScript>>();
 
 /** Many entries share a script or a recipe, so each text is parsed once. */
 export function parseShell(repo: Repo, text: string): ParsedScript {
-  const scripts = remember(parsed, repo, () => new Map<string, ParsedScript>());
+  const scripts = remember(parsed, familyOf(repo), () => new Map<string, ParsedScript>());
   return remember(scripts, text, () => parse(text));
 }
 

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { isKubeObject } from "../../kube/object.ts";
 import { remember } from "../../repo/collections.ts";
-import type { Repo } from "../../repo/repo.ts";
+import { familyOf, type Repo } from "../../repo/repo.ts";
 import { startOf } from "../../repo/span.ts";
 import { isKnown, UNKNOWN } from "../../repo/unknown.ts";
 import { excuseFor, missingFailure } from "../absence.ts";
@@ -119,10 +119,10 @@ export async function renderChart(repo: Repo, source: Source, workshop: Workshop
 }
 
 /** Releases of one chart differ in few documents. Identical text gives the same object, which is validated once. */
-const documents = new WeakMap<Repo, Map<string, unknown>>();
+const documents = new WeakMap<object, Map<string, unknown>>();
 
 function manifestsIn(repo: Repo, { chart, rewrite }: Source, output: string): Manifest[] {
-  const known = remember(documents, repo, () => new Map<string, unknown>());
+  const known = remember(documents, familyOf(repo), () => new Map<string, unknown>());
   let named = "";
   // The later documents of a file in `crds/` have no comment of their own.
   return output.split(/^(?=---\n# Source: )/m).flatMap((part) => {

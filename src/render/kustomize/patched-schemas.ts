@@ -28,6 +28,8 @@ function schemaTargetsOf(repo: Repo, layer: Layer): string[] {
   const patches = [...layer.files].flatMap(([path, { role }]) => (role === "patch" ? repo.text(path) : []));
   if (![JSON.stringify(layer.fields), ...patches].some((text) => text.includes(INTO_SCHEMA))) return [];
   return transformersOf(layer)
-    .filter((transformer) => bodiesOf(repo, layer, transformer).some(({ value }) => JSON.stringify(value ?? "").includes(INTO_SCHEMA)))
+    .filter((transformer) =>
+      bodiesOf(repo, layer, transformer).some(({ value }) => JSON.stringify(value ?? "").includes(INTO_SCHEMA)),
+    )
     .map(({ config }) => /^[\w.-]+$/.exec(stringAt(config.value, "target", "name") ?? "")?.[0] ?? "");
 }
