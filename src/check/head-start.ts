@@ -1,7 +1,8 @@
 import { availableParallelism } from "node:os";
-import { setImmediate, setTimeout } from "node:timers/promises";
+import { setImmediate } from "node:timers/promises";
 import type { OnPlans } from "../plan/cache.ts";
-import { renderAll } from "../replay/replay.ts";
+import { nextStart } from "../render/queue.ts";
+import { planRenderer } from "../replay/replay.ts";
 import { selector } from "../repo/config.ts";
 import { isRetired } from "../repo/files.ts";
 import type { Project } from "./project.ts";
@@ -10,7 +11,6 @@ import type { Project } from "./project.ts";
 const MANY_KUSTOMIZATIONS = 20;
 /** Smaller ones are cheaper to build later, several to a run. */
 const FEWEST_KUSTOMIZATIONS = 4;
-const LAUNCH_MS = 40;
 
 /**
  * Reading the plans takes one core. The returned function keeps the others busy: with what each plan applies, and with
@@ -32,9 +32,10 @@ export async function headStart({ config, renderer }: Pick<Project, "config" | "
     spareCores++;
   }
 
-  if ((overlays.at(-1)?.size ?? 0) >= MANY_KUSTOMIZATIONS) await Promise.race([buildLargest(), setTimeout(LAUNCH_MS)]);
+  if ((overlays.at(-1)?.size ?? 0) >= MANY_KUSTOMIZATIONS) await Promise.race([buildLargest(), nextStart()]);
+  const render = planRenderer({ config, renderer, options: {} });
   return async (plans) => {
-    renderAll({ config, renderer, options: {} }, plans).catch(() => {});
+    for (const plan of plans) render(plan).catch(() => {});
     buildLargest();
     await setImmediate();
   };

@@ -26,29 +26,27 @@ export function failClosedWebhooksOf(object: KubeObject): FailClosedWebhook[] {
 }
 
 /**
- * Whether creating this object surely calls the webhook. `namespaceLabels` is undefined for a cluster-scoped object.
+ * Whether creating this object surely calls the webhook. `namespaceLabels` gives undefined for a cluster-scoped object.
  * `matchConditions` are CEL, which is not evaluated, so a webhook that has them is not sure to be called.
  */
 export function guards(
   { definition }: FailClosedWebhook,
   object: KubeObject,
   plural: string,
-  namespaceLabels?: Fields,
+  namespaceLabels: () => Fields | undefined,
 ): boolean {
   if (groupOf(object) === "admissionregistration.k8s.io" || listAt(definition, "matchConditions").length > 0)
     return false;
   const covers = (rule: unknown, field: string, value: string): boolean =>
     stringsAt(rule, field).some((item) => item === value || item === "*" || item === "*/*");
-  const ownNamespaceLabels = object.kind === "Namespace" ? labelsOf(object) : namespaceLabels;
-  return (
-    listAt(definition, "rules").some(
-      (rule) =>
-        covers(rule, "operations", "CREATE") &&
-        covers(rule, "apiGroups", groupOf(object)) &&
-        covers(rule, "resources", plural) &&
-        (at(definition, "matchPolicy") !== "Exact" || covers(rule, "apiVersions", versionOf(object))),
-    ) &&
-    selects(at(definition, "objectSelector"), labelsOf(object)) &&
-    (!ownNamespaceLabels || selects(at(definition, "namespaceSelector"), ownNamespaceLabels))
+  const isCovered = listAt(definition, "rules").some(
+    (rule) =>
+      covers(rule, "resources", plural) &&
+      covers(rule, "apiGroups", groupOf(object)) &&
+      covers(rule, "operations", "CREATE") &&
+      (at(definition, "matchPolicy") !== "Exact" || covers(rule, "apiVersions", versionOf(object))),
   );
+  if (!isCovered || !selects(at(definition, "objectSelector"), labelsOf(object))) return false;
+  const labels = object.kind === "Namespace" ? labelsOf(object) : namespaceLabels();
+  return !labels || selects(at(definition, "namespaceSelector"), labels);
 }

@@ -3,6 +3,7 @@ import { lastAtOrBefore } from "../repo/span.ts";
 
 const weights: number[] = [];
 const waiting: (() => void)[] = [];
+const watchers: (() => void)[] = [];
 let free = availableParallelism();
 
 /** Runs one task for each core, the heaviest first, so that no core is left with a long build at the end. */
@@ -14,6 +15,7 @@ export async function inTurn<T>(weight: number, task: () => Promise<T>): Promise
     await new Promise<void>((start) => waiting.splice(index, 0, start));
   }
   try {
+    for (const tell of watchers.splice(0)) tell();
     return await task();
   } finally {
     weights.pop();
@@ -21,4 +23,8 @@ export async function inTurn<T>(weight: number, task: () => Promise<T>): Promise
     if (next) next();
     else free++;
   }
+}
+
+export function nextStart(): Promise<void> {
+  return new Promise((tell) => watchers.push(tell));
 }

@@ -7,7 +7,7 @@ import type { Step } from "../plan/plan.ts";
 import { remember } from "../repo/collections.ts";
 import { stringsAt } from "../repo/data.ts";
 import { isLiteral, UNKNOWN } from "../repo/unknown.ts";
-import type { BlindSpot, Facts, Placed, PlacedCrd, Run } from "./facts.ts";
+import type { BlindSpot, Placed, PlacedCrd, Run, Setting } from "./facts.ts";
 import { controllersThatCan } from "./permissions.ts";
 import { mayBeLeftOut } from "./presence.ts";
 import { blindSpotsBy, installs, type Timing, timingOf } from "./timing.ts";
@@ -44,18 +44,18 @@ export function customResourcesOf(run: Run): Placed[] {
 
 const known = new WeakMap<Run, Map<string, CrdSupply>>();
 
-export function crdSupplyOf(facts: Facts, run: Run, user: Placed): CrdSupply {
+export function crdSupplyOf(setting: Setting, run: Run, user: Placed): CrdSupply {
   const { step, stage, ref } = user;
   const hasCrdInStep = run.crdsFor(ref.group, ref.kind).some((crd) => crd.step === step);
   const key = `${step.id} ${stage} ${ref.group}/${ref.kind} ${hasCrdInStep ? user.position : ""}`;
   return remember(
     remember(known, run, () => new Map<string, CrdSupply>()),
     key,
-    () => findSupply(facts, run, user),
+    () => findSupply(setting, run, user),
   );
 }
 
-function findSupply(facts: Facts, run: Run, user: Placed): CrdSupply {
+function findSupply(setting: Setting, run: Run, user: Placed): CrdSupply {
   const { group, kind } = user.ref;
   const timed = run.crdsFor(group, kind).map((crd) => ({ crd, timing: timingOf(run, crd, user, true) }));
   const spots = blindSpotsBy(run, user.step).filter((spot) => !isOtherCrd(spot, user));
@@ -73,7 +73,7 @@ function findSupply(facts: Facts, run: Run, user: Placed): CrdSupply {
 
   const supplier = spots.findLast((spot) => installs(spot, group) && isInTime(spot) && !isAfterDryRun(spot));
   if (supplier) return { state: "supplier", spot: supplier };
-  if (isAssumed(facts, run, user) || isOptionalExtra(facts, run, user) || isAwaitedFromWorkload(run, user))
+  if (isAssumed(setting, run, user) || isOptionalExtra(setting, run, user) || isAwaitedFromWorkload(run, user))
     return { state: "assumed" };
 
   const registrars = controllersThatCan(run, "create", "apiextensions.k8s.io", "customresourcedefinitions").filter(
@@ -89,7 +89,7 @@ function findSupply(facts: Facts, run: Run, user: Placed): CrdSupply {
       (spot) => installs(spot, group) && !isOtherCrd(spot, user) && run.order(spot.step, user.step) !== "exclusive",
     ) ?? (late ? undefined : spots.find((spot) => !isInTime(spot) && isNamesake(spot)));
   const mayInstall = ({ groups }: BlindSpot): boolean =>
-    !groups || (groups.includes(UNKNOWN) && !supplierTable(facts.config.suppliers).usualFor(group));
+    !groups || (groups.includes(UNKNOWN) && !supplierTable(setting.config.suppliers).usualFor(group));
   // Where the plan shows the real provider, something unknown that merely runs beside the user is not taken for another.
   const unknown = spots.find(
     (spot) => mayInstall(spot) && (isInTime(spot) || !(late ?? lateSpot) || (late !== undefined && isNamesake(spot))),
@@ -126,7 +126,7 @@ function isAwaitedFromWorkload(run: Run, { ref: { group, kind }, step }: Placed)
 }
 
 /** A branch that first waits for the group's operator is for those who have installed it. */
-function isOptionalExtra({ config }: Facts, run: Run, { ref, step }: Placed): boolean {
+function isOptionalExtra({ config }: Setting, run: Run, { ref, step }: Placed): boolean {
   const namespace = step.branches.length > 0 && supplierTable(config.suppliers).usualFor(ref.group)?.webhook?.namespace;
   const awaitsOperator = (other: Step): boolean =>
     other.kind === "wait" &&
@@ -140,7 +140,7 @@ const DEPLOYER_GROUPS: Readonly<Record<string, readonly string[]>> = {
   argocd: ["argoproj.io"],
 };
 
-function isAssumed({ catalog }: Facts, run: Run, { ref: { group, kind }, step }: Placed): boolean {
+function isAssumed({ catalog }: Setting, run: Run, { ref: { group, kind }, step }: Placed): boolean {
   const deployers = [step.applier, run.plan.entry.tool].flatMap((tool) => DEPLOYER_GROUPS[tool] ?? []);
   if (catalog.declares(group) || coversGroup([...deployers, ...providedBy(run.creation?.provider).groups], group))
     return true;

@@ -7,19 +7,23 @@ import type { Config } from "../repo/config.ts";
 import type { Repo } from "../repo/repo.ts";
 import type { Span } from "../repo/span.ts";
 
-/** All that a rule may look at. */
-export interface Facts {
+/** What holds for every run. */
+export interface Setting {
   repo: Repo;
   config: Config;
   renderer: Renderer;
   /** From the flag or the configuration. */
   kubernetesVersion?: string;
+  catalog: Catalog;
+}
+
+/** All that a rule may look at. */
+export interface Facts extends Setting {
   plans: readonly Plan[];
   /** One for each cluster of each plan. A bundle that no step applies has an `implied` plan. */
   runs: readonly Run[];
   /** Each distinct bundle, once. */
   bundles: readonly Bundle[];
-  catalog: Catalog;
 }
 
 /** One plan, replayed on a model of one cluster. */

@@ -5,7 +5,7 @@ import { isOpenShiftNamespace, providedBy } from "../kube/platform.ts";
 import { remember } from "../repo/collections.ts";
 import type { ClusterConfig } from "../repo/config.ts";
 import { isLiteral } from "../repo/unknown.ts";
-import type { BlindSpot, Facts, Placed, Run } from "./facts.ts";
+import type { BlindSpot, Placed, Run, Setting } from "./facts.ts";
 import { knownNamespace } from "./run.ts";
 
 /** The object that a need points at, in the namespace where it must be. Undefined if a placeholder hides its name. */
@@ -29,7 +29,7 @@ export function declarationKey(kind: string): string | undefined {
 }
 
 /** Kubernetes, the tool that made the cluster, or the configuration provides it before any step. */
-export function isThereAtStart({ config }: Facts, run: Run, ref: ObjectRef): boolean {
+export function isThereAtStart({ config }: Setting, run: Run, ref: ObjectRef): boolean {
   const key = DECLARED_UNDER[ref.kind];
   const declared = key && config.cluster?.[key];
   const isDeclared = (entry: string): boolean =>

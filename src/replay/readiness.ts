@@ -77,8 +77,8 @@ function placedGuards(run: Run): Guard[] {
       const server = serverOf(run, webhook);
       if (!server) return [];
       const covers = (user: Placed): boolean =>
-        timingOf(run, configuration, user) === "in-time" &&
-        guards(webhook, user.object, pluralOf(run, user), namespaceLabels(run, user));
+        guards(webhook, user.object, pluralOf(run, user), () => namespaceLabels(run, user)) &&
+        timingOf(run, configuration, user) === "in-time";
       const locate = (): Span => configuration.manifest.locate([...webhook.path, "name"]);
       return [{ startedBy: server.step, server: server.ref, name: webhook.name, locate, covers }];
     }),

@@ -18,6 +18,9 @@ export const RULES: readonly Rule[] = [
 ];
 
 /** With the rules that need a base. One that has both forms is listed once. */
-export const ALL_RULES: readonly Omit<Rule, "check">[] = uniqueBy([...RULES, ...revisionRules], ({ name }) => name);
+export const ALL_RULES: readonly Pick<Rule, "name" | "summary" | "offByDefault">[] = uniqueBy(
+  [...RULES, ...revisionRules],
+  ({ name }) => name,
+);
 
 export const RULE_NAMES: readonly string[] = ALL_RULES.map(({ name }) => name);

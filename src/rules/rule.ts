@@ -1,4 +1,4 @@
-import type { Facts } from "../replay/facts.ts";
+import type { Facts, Run, Setting } from "../replay/facts.ts";
 import type { Position, Skip, Span } from "../repo/span.ts";
 
 export type Severity = "error" | "warning" | "note";
@@ -59,5 +59,10 @@ export interface Rule {
   /** One line, for lists and SARIF. */
   summary: string;
   offByDefault?: boolean;
-  check(facts: Facts): Iterable<Outcome> | AsyncIterable<Outcome>;
+  /** For a rule that judges each run by itself. It is called while other bundles are still being built. */
+  checkRun?(setting: Setting, run: Run): Iterable<Outcome>;
+  /** Work for `check` that one run is enough for. */
+  prepare?(setting: Setting, run: Run): Promise<void>;
+  /** For a rule that looks across runs. */
+  check?(facts: Facts): Iterable<Outcome> | AsyncIterable<Outcome>;
 }

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { isKubeObject, type KubeObject } from "../../kube/object.ts";
-import { remember } from "../../repo/collections.ts";
+import { memoised, remember } from "../../repo/collections.ts";
 import type { Fields } from "../../repo/data.ts";
 import type { Repo } from "../../repo/repo.ts";
 import { mapFile } from "../../repo/span.ts";
@@ -33,12 +33,15 @@ export type Kustomize = (closure: Closure, adjustments: Adjustments) => Promise<
 /** The scratch tree's folder for the top of the repository. */
 export const TOP = "deploylint-repo";
 
+/** By their text. Two revisions of a repository share them, as they share their stubs. */
+const objectsFor = memoised((_: SchemaStubs) => new Map<string, KubeObject | undefined>());
+
 export function createKustomize(workshop: Workshop, stubs: SchemaStubs): Kustomize {
   const execute: Execute = async (job) => workshop.execute(await withMergeKeys(job));
   const batched = createBatcher(execute);
   const copies = new WeakMap<Repo, Map<string, StagedFile>>();
   const made = new WeakMap<object, StagedFile>();
-  const objects = new Map<string, KubeObject | undefined>();
+  const objects = objectsFor(stubs);
 
   function stagedFile(repo: Repo, path: string, use: FileUse, isLight: boolean): StagedFile {
     if (use.role === "made") return remember(made, use, () => staged(use.content));

@@ -7,15 +7,13 @@ import { unawaitedWebhooks } from "./order/webhook.ts";
 export const applyOrder: Rule = {
   name: "apply-order",
   summary: "Something is applied before what it needs",
-  *check(facts) {
-    for (const run of facts.runs) {
-      const crds = [...lateCrds(facts, run)];
-      // A bundle that no step applies has one fault where it holds its own CRDs: it takes more than one apply.
-      if (run.plan.entry.tool === "implied" && crds.length > 0) yield* crds.slice(0, 1);
-      else yield* [...crds, ...unawaitedWebhooks(run)];
-      yield* lateObjects(facts, run);
-      yield* earlyCommands(facts, run);
-      yield* racesWithCreation(run);
-    }
+  *checkRun(setting, run) {
+    const crds = [...lateCrds(setting, run)];
+    // A bundle that no step applies has one fault where it holds its own CRDs: it takes more than one apply.
+    if (run.plan.entry.tool === "implied" && crds.length > 0) yield* crds.slice(0, 1);
+    else yield* [...crds, ...unawaitedWebhooks(run)];
+    yield* lateObjects(setting, run);
+    yield* earlyCommands(setting, run);
+    yield* racesWithCreation(run);
   },
 };

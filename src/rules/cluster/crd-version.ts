@@ -2,7 +2,7 @@ import type { Crd } from "../../kube/crd.ts";
 import { showRef, versionOf } from "../../kube/object.ts";
 import type { Manifest } from "../../render/bundle.ts";
 import { crdSupplyOf, customResourcesOf } from "../../replay/crd-supply.ts";
-import type { Facts, Placed, Run } from "../../replay/facts.ts";
+import type { Placed, Run, Setting } from "../../replay/facts.ts";
 import { expectsFailure } from "../../replay/timing.ts";
 import { isLiteral } from "../../repo/unknown.ts";
 import { appliedEvidence } from "../evidence.ts";
@@ -16,35 +16,33 @@ interface Definition {
 export const crdVersion: Rule = {
   name: "crd-version",
   summary: "The installed CRD does not serve the version that a resource uses",
-  *check(facts) {
-    for (const run of facts.runs) {
-      for (const user of customResourcesOf(run)) {
-        const version = versionOf(user.object);
-        if (!isLiteral(version) || expectsFailure(user.step)) continue;
-        const { definitions, severity } = definitionsFor(facts, run, user);
-        const last = definitions.at(-1);
-        if (!last || definitions.some(({ crd }) => mayServe(crd, version))) continue;
-        const isRewritten = user.bundle.source.rewrite?.kind === "opaque";
-        yield notServed(run, user, last, isRewritten ? "warning" : severity);
-      }
+  *checkRun(setting, run) {
+    for (const user of customResourcesOf(run)) {
+      const version = versionOf(user.object);
+      if (!isLiteral(version) || expectsFailure(user.step)) continue;
+      const { definitions, severity } = definitionsFor(setting, run, user);
+      const last = definitions.at(-1);
+      if (!last || definitions.some(({ crd }) => mayServe(crd, version))) continue;
+      const isRewritten = user.bundle.source.rewrite?.kind === "opaque";
+      yield notServed(run, user, last, isRewritten ? "warning" : severity);
     }
   },
 };
 
 function definitionsFor(
-  facts: Facts,
+  setting: Setting,
   run: Run,
   user: Placed,
 ): { definitions: readonly Definition[]; severity: Severity } {
   const { group, kind } = user.ref;
-  const supply = crdSupplyOf(facts, run, user);
+  const supply = crdSupplyOf(setting, run, user);
   if (supply.state === "placed") return { definitions: supply.crds, severity: supply.alsoUnseen ? "warning" : "error" };
   if (supply.state === "late") return { definitions: run.crdsFor(group, kind), severity: "warning" };
   // A copy that is merely in the repository may be older than what the cluster has.
   const isUnseen = supply.state === "absent" && !run.startIsSeen;
-  const mayUseCopy = isUnseen || (supply.state === "assumed" && facts.config.cluster?.crds !== undefined);
+  const mayUseCopy = isUnseen || (supply.state === "assumed" && setting.config.cluster?.crds !== undefined);
   return {
-    definitions: mayUseCopy ? facts.catalog.crdsOf(group, kind) : [],
+    definitions: mayUseCopy ? setting.catalog.crdsOf(group, kind) : [],
     severity: "warning",
   };
 }

@@ -2,7 +2,7 @@ import { guessPlural } from "../../kube/builtin.ts";
 import { showRef } from "../../kube/object.ts";
 import type { Step } from "../../plan/plan.ts";
 import { crdSupplyOf, customResourcesOf } from "../../replay/crd-supply.ts";
-import type { Facts, Run } from "../../replay/facts.ts";
+import type { Run, Setting } from "../../replay/facts.ts";
 import { webhookRacesOf } from "../../replay/readiness.ts";
 import { expectsFailure, stepsBetween } from "../../replay/timing.ts";
 import { groupBy, uniqueBy } from "../../repo/collections.ts";
@@ -15,17 +15,15 @@ import { clusterPauses, type Pause, workloadPauses, workloadsOf } from "./sleep/
 export const sleepInsteadOfWait: Rule = {
   name: "sleep-instead-of-wait",
   summary: "A fixed sleep stands between two dependent steps",
-  *check(facts) {
-    for (const run of facts.runs) {
-      if (!run.plan.steps.some(({ kind }) => kind === "sleep")) continue;
-      const pauses = [
-        ...webhookPauses(run),
-        ...crdPauses(facts, run),
-        ...workloadPauses(run),
-        ...clusterPauses(run),
-      ].filter(({ sleep }) => !sleep.retried);
-      for (const pause of uniqueBy(pauses, ({ sleep }) => sleep)) yield findingFor(facts.repo, pause);
-    }
+  *checkRun(setting, run) {
+    if (!run.plan.steps.some(({ kind }) => kind === "sleep")) return;
+    const pauses = [
+      ...webhookPauses(run),
+      ...crdPauses(setting, run),
+      ...workloadPauses(run),
+      ...clusterPauses(run),
+    ].filter(({ sleep }) => !sleep.retried);
+    for (const pause of uniqueBy(pauses, ({ sleep }) => sleep)) yield findingFor(setting.repo, pause);
   },
 };
 
@@ -46,10 +44,10 @@ function webhookPauses(run: Run): Pause[] {
   );
 }
 
-function crdPauses(facts: Facts, run: Run): Pause[] {
+function crdPauses(setting: Setting, run: Run): Pause[] {
   const users = customResourcesOf(run).filter(({ step }) => !expectsFailure(step));
   const dependencies = uniqueBy(users, ({ ref }) => `${ref.group}/${ref.kind}`).flatMap((user) => {
-    const supply = crdSupplyOf(facts, run, user);
+    const supply = crdSupplyOf(setting, run, user);
     if (supply.state === "placed")
       return [{ user, earlier: supply.crds[0].step as Step, name: supply.crds[0].ref.name }];
     if (supply.state !== "supplier" || supply.spot.step.kind !== "apply") return [];

@@ -5,7 +5,7 @@ import { isOpenShiftNamespace } from "../../kube/platform.ts";
 import { podTemplateOf } from "../../kube/workload.ts";
 import { isConfig } from "../../replay/config-uses.ts";
 import { isControllerMade, namesRequestedBy, producersOf } from "../../replay/controller-made.ts";
-import type { Facts, Placed, Run } from "../../replay/facts.ts";
+import type { Placed, Run, Setting } from "../../replay/facts.ts";
 import { controllersThatCan } from "../../replay/permissions.ts";
 import { declarationKey, isRewritten, isThereAtStart, mayBeRenamed, mayHold, targetOf } from "../../replay/presence.ts";
 import { waitFor } from "../../replay/readiness.ts";
@@ -37,32 +37,30 @@ const SELDOM_IN_A_REPOSITORY = new Set([
 export const danglingReference: Rule = {
   name: "dangling-reference",
   summary: "An object refers to a ConfigMap, Secret, key, ServiceAccount, Role, Service or port that nothing provides",
-  *check(facts) {
-    for (const run of facts.runs) {
-      for (const user of run.placed) {
-        if (isRewritten(user) || expectsFailure(user.step)) continue;
-        const reported = new Set<string>();
-        for (const need of needsOf(user.object)) {
-          const target = need.optional || need.ref.kind === "Namespace" ? undefined : targetOf(need, user);
-          if (!target) continue;
-          const providers = [...run.find(target), ...producersOf(run, target)];
-          if (providers.length > 0) yield* missingParts(run, user, need, providers);
-          else if (!reported.has(refKey(target)) && !mayComeFromElsewhere(facts, { run, user, need, target })) {
-            reported.add(refKey(target));
-            yield* dangling(facts, { run, user, need, target });
-          }
+  *checkRun(setting, run) {
+    for (const user of run.placed) {
+      if (isRewritten(user) || expectsFailure(user.step)) continue;
+      const reported = new Set<string>();
+      for (const need of needsOf(user.object)) {
+        const target = need.optional || need.ref.kind === "Namespace" ? undefined : targetOf(need, user);
+        if (!target) continue;
+        const providers = [...run.find(target), ...producersOf(run, target)];
+        if (providers.length > 0) yield* missingParts(run, user, need, providers);
+        else if (!reported.has(refKey(target)) && !mayComeFromElsewhere(setting, { run, user, need, target })) {
+          reported.add(refKey(target));
+          yield* dangling(setting, { run, user, need, target });
         }
       }
     }
   },
 };
 
-function mayComeFromElsewhere(facts: Facts, { run, user, need, target }: Reference): boolean {
+function mayComeFromElsewhere(setting: Setting, { run, user, need, target }: Reference): boolean {
   const isForeign = target.namespace !== user.ref.namespace && need.ref.namespace !== undefined;
   const isPlatforms = isForeign && (target.namespace === "kube-system" || isOpenShiftNamespace(target.namespace ?? ""));
   return (
     isPlatforms ||
-    isThereAtStart(facts, run, target) ||
+    isThereAtStart(setting, run, target) ||
     mayBeRenamed(run, target) ||
     isControllerMade(run, target) ||
     isClaimTemplate(user, target) ||
@@ -79,7 +77,7 @@ function isClaimTemplate({ object }: Placed, { kind, name }: ObjectRef): boolean
   );
 }
 
-function dangling(facts: Facts, reference: Reference): Outcome[] {
+function dangling(setting: Setting, reference: Reference): Outcome[] {
   const { run, user, need, target } = reference;
   const isProven = provesAbsence(run, user.step);
   const misplaced = run
@@ -88,12 +86,12 @@ function dangling(facts: Facts, reference: Reference): Outcome[] {
   const meant = misplaced ?? nearMiss(reference);
   // A subject is granted access if it ever exists, so one that is absent is only a fault where it was plainly meant.
   if (need.path[0] === "subjects" && !meant) return [];
-  if (!isProven && !misplaced && facts.catalog.mayCreate(target)) return [];
+  if (!isProven && !misplaced && setting.catalog.mayCreate(target)) return [];
 
   const hasCreator = mayBeCreatedAtRunTime(reference);
   const wait = isProven && need.without === "no-pods" && !hasCreator ? waitFor(run, user) : undefined;
   const isFatal = isProven && (need.without === "rejected" || (wait !== undefined && !wait.tolerated));
-  const isLikelyFine = !meant && (hasCreator || isUsuallyProvisionedApart(facts, reference, isProven));
+  const isLikelyFine = !meant && (hasCreator || isUsuallyProvisionedApart(setting, reference, isProven));
   const severity: Severity = isFatal ? "error" : isLikelyFine ? "note" : "warning";
   const where = misplaced
     ? "is in another namespace"
@@ -125,7 +123,7 @@ function mayBeCreatedAtRunTime({ run, user, need, target }: Reference): boolean 
   );
 }
 
-function isUsuallyProvisionedApart({ catalog }: Facts, { run, need, target }: Reference, isProven: boolean): boolean {
+function isUsuallyProvisionedApart({ catalog }: Setting, { run, need, target }: Reference, isProven: boolean): boolean {
   if (isProven) return target.kind === "Secret" && catalog.mayCreate(target);
   // Routes with no Service or workload beside them are the front of something that is deployed elsewhere.
   const isFrontOnly = target.kind === "Service" && !run.placed.some(({ object }) => podTemplateOf(object));

@@ -44,12 +44,10 @@ const RUNTIME_LABEL =
 export const selectorMismatch: Rule = {
   name: "selector-mismatch",
   summary: "A Service, ServiceMonitor or PodMonitor selects nothing, or names a port that is not there",
-  *check({ runs }) {
-    for (const run of runs) {
-      for (const selecting of SELECTING) {
-        for (const selector of run.ofKind(selecting.group, selecting.kind))
-          yield* checkSelector(run, selecting, selector);
-      }
+  *checkRun(_, run) {
+    for (const selecting of SELECTING) {
+      for (const selector of run.ofKind(selecting.group, selecting.kind))
+        yield* checkSelector(run, selecting, selector);
     }
   },
 };

@@ -18,26 +18,24 @@ export const hardening: Rule = {
   name: "hardening",
   summary: "A workload with no limits, a weak security context, or a hard tie to control-plane nodes",
   offByDefault: true,
-  *check(facts) {
-    for (const run of facts.runs) {
-      for (const placed of sentIn(run)) {
-        const template = podTemplateOf(placed.object);
-        if (!template) continue;
-        const advice = [
-          ...securityContexts(run, placed, template, targetOf(facts, run)),
-          ...limits(run, placed),
-          ...pinning(placed, template),
-        ];
-        for (const { problem, span, key, help } of advice)
-          yield {
-            severity: "warning",
-            message: `${showRef(placed.ref)} ${problem}`,
-            help,
-            span,
-            key,
-            related: appliedEvidence(run, placed),
-          };
-      }
+  *checkRun(setting, run) {
+    for (const placed of sentIn(run)) {
+      const template = podTemplateOf(placed.object);
+      if (!template) continue;
+      const advice = [
+        ...securityContexts(run, placed, template, targetOf(setting, run)),
+        ...limits(run, placed),
+        ...pinning(placed, template),
+      ];
+      for (const { problem, span, key, help } of advice)
+        yield {
+          severity: "warning",
+          message: `${showRef(placed.ref)} ${problem}`,
+          help,
+          span,
+          key,
+          related: appliedEvidence(run, placed),
+        };
     }
   },
 };

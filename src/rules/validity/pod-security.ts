@@ -1,7 +1,7 @@
 import { showRef } from "../../kube/object.ts";
 import { podSecurityViolations, type Violation } from "../../kube/validation/pod-security.ts";
 import { podTemplateOf } from "../../kube/workload.ts";
-import type { Facts, Placed, Run } from "../../replay/facts.ts";
+import type { Placed, Run, Setting } from "../../replay/facts.ts";
 import { isRewritten } from "../../replay/presence.ts";
 import { at } from "../../repo/data.ts";
 import { appliedEvidence } from "../evidence.ts";
@@ -17,26 +17,24 @@ const POSSIBLE_MINORS = [29, 37];
 export const podSecurity: Rule = {
   name: "pod-security",
   summary: "A Pod template that its namespace's enforced Pod Security level rejects",
-  *check(facts) {
-    for (const run of facts.runs) {
-      for (const placed of sentIn(run)) {
-        const enforced = podTemplateOf(placed.object) && enforcedOn(run, placed);
-        if (enforced) yield* findings(facts, run, placed, enforced);
-      }
+  *checkRun(setting, run) {
+    for (const placed of sentIn(run)) {
+      const enforced = podTemplateOf(placed.object) && enforcedOn(run, placed);
+      if (enforced) yield* findings(setting, run, placed, enforced);
     }
   },
 };
 
-function* findings(facts: Facts, run: Run, placed: Placed, enforced: Enforced): Iterable<Outcome> {
+function* findings(setting: Setting, run: Run, placed: Placed, enforced: Enforced): Iterable<Outcome> {
   const { object, ref } = placed;
-  const target = targetOf(facts, run);
+  const target = targetOf(setting, run);
   const byVersion = (target === undefined ? POSSIBLE_MINORS : [target]).map((minor) =>
     podSecurityViolations(object, enforced.level, Math.min(minor, enforced.pinned ?? minor)),
   );
   const isAlways = ({ path }: Violation): boolean =>
     byVersion.every((all) => all.some((other) => other.path.join() === path.join()));
   // On OpenShift, a security context constraint fills in what is unset before the level is enforced.
-  const violations = (byVersion.at(-1) ?? []).filter(({ isUnset }) => !isUnset || !facts.catalog.targetsOpenShift());
+  const violations = (byVersion.at(-1) ?? []).filter(({ isUnset }) => !isUnset || !setting.catalog.targetsOpenShift());
   for (const { violations: group, problem, help, span, key } of breachesOf(placed, violations)) {
     const webhook = group[0]?.isUnset && mutatingWebhookFor(run, "", "pods");
     const condition = [

@@ -1,7 +1,7 @@
 import { isTombstone } from "../../kube/appliers/cvo.ts";
 import { annotationsOf } from "../../kube/object.ts";
 import { minorOf } from "../../kube/schemas/schema.ts";
-import type { Facts, Placed, Run } from "../../replay/facts.ts";
+import type { Placed, Run, Setting } from "../../replay/facts.ts";
 
 /** The objects of a run that are meant for the API server. The others only instruct a tool. */
 export function sentIn(run: Run): Placed[] {
@@ -14,6 +14,6 @@ export function sentIn(run: Run): Placed[] {
 }
 
 /** The minor version of the run's cluster, where the flag, the configuration or the plan gives it. */
-export function targetOf(facts: Facts, run: Run): number | undefined {
-  return minorOf(facts.kubernetesVersion ?? run.creation?.kubernetesVersion);
+export function targetOf(setting: Setting, run: Run): number | undefined {
+  return minorOf(setting.kubernetesVersion ?? run.creation?.kubernetesVersion);
 }

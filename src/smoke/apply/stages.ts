@@ -80,7 +80,7 @@ export function stagesOf(items: readonly Item[]): Staged[][] {
       ref.namespace === undefined
         ? undefined
         : { "kubernetes.io/metadata.name": ref.namespace, ...(home && labelsOf(home.object)) };
-    const guarding = webhooks.filter(({ webhook }) => guards(webhook, item.object, plural, labels));
+    const guarding = webhooks.filter(({ webhook }) => guards(webhook, item.object, plural, () => labels));
     return [
       ...new Set([
         ...guarding.map((guard) => guard.item),

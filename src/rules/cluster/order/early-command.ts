@@ -2,18 +2,18 @@ import { BUILTIN_KINDS } from "../../../kube/builtin.ts";
 import { showRef } from "../../../kube/object.ts";
 import type { Step, Target } from "../../../plan/plan.ts";
 import { isControllerMade } from "../../../replay/controller-made.ts";
-import type { Facts, Placed, Run } from "../../../replay/facts.ts";
+import type { Placed, Run, Setting } from "../../../replay/facts.ts";
 import { isThereAtStart, mayBeRenamed, mayHold } from "../../../replay/presence.ts";
 import { blindSpotsBy, expectsFailure, provesAbsence } from "../../../replay/timing.ts";
 import { appliedEvidence, clusterStartEvidence, stepEvidence } from "../../evidence.ts";
 import type { Outcome } from "../../rule.ts";
 
 /** `kubectl patch`, `wait` and their like fail at once on an object that a later step creates. */
-export function* earlyCommands(facts: Facts, run: Run): Iterable<Outcome> {
+export function* earlyCommands(setting: Setting, run: Run): Iterable<Outcome> {
   for (const step of run.steps) {
     if ((step.kind !== "edit" && step.kind !== "wait") || expectsFailure(step) || !run.creation) continue;
     if (step.kind === "wait" && !/^(rollout|condition=|jsonpath=)/.test(step.condition ?? "")) continue;
-    const [provider] = step.targets.flatMap((target) => lateProvider(facts, run, step, target) ?? []);
+    const [provider] = step.targets.flatMap((target) => lateProvider(setting, run, step, target) ?? []);
     if (!provider || !provesAbsence(run, step)) continue;
     const what = showRef(provider.ref);
     yield {
@@ -28,7 +28,7 @@ export function* earlyCommands(facts: Facts, run: Run): Iterable<Outcome> {
   }
 }
 
-function lateProvider(facts: Facts, run: Run, step: Step, { kind, name, namespace }: Target): Placed | undefined {
+function lateProvider(setting: Setting, run: Run, step: Step, { kind, name, namespace }: Target): Placed | undefined {
   const builtin = BUILTIN_KINDS.find((each) => each.kind === kind);
   if (!builtin || !name) return undefined;
   const providers = run.find({
@@ -45,7 +45,7 @@ function lateProvider(facts: Facts, run: Run, step: Step, { kind, name, namespac
     ? !ref.namespace.startsWith("kube-")
     : /^(Namespace|CustomResourceDefinition)$/.test(kind);
   const mayBeThere =
-    isThereAtStart(facts, run, ref) ||
+    isThereAtStart(setting, run, ref) ||
     mayBeRenamed(run, ref) ||
     isControllerMade(run, ref) ||
     run.steps.some(

@@ -1,7 +1,7 @@
 import { annotationsOf, showRef, versionOf } from "../../../kube/object.ts";
 import { skipsDryRun } from "../../../plan/gitops/control.ts";
 import { type CrdSupply, crdSupplyOf, customResourcesOf } from "../../../replay/crd-supply.ts";
-import type { Facts, Placed, Run } from "../../../replay/facts.ts";
+import type { Placed, Run, Setting } from "../../../replay/facts.ts";
 import { expectsFailure } from "../../../replay/timing.ts";
 import { groupBy, uniqueBy } from "../../../repo/collections.ts";
 import { appliedEvidence, clusterStartEvidence, doubtEvidence, stepEvidence } from "../../evidence.ts";
@@ -11,15 +11,15 @@ import { consequenceOf, foldRaces, reorderAdvice, retriesOnPurpose } from "./con
 type Late = Extract<CrdSupply, { state: "late" }>;
 
 /** One finding for each pair of steps and API group: one edit puts all of those right. */
-export function* lateCrds(facts: Facts, run: Run): Iterable<Outcome> {
+export function* lateCrds(setting: Setting, run: Run): Iterable<Outcome> {
   if (run.plan.entry.tool === "implied" && !isForKubectl(run)) return;
   const late = customResourcesOf(run).flatMap((user) => {
     const supply =
-      expectsFailure(user.step) || skipsDryRun(user.step, user.object) ? undefined : crdSupplyOf(facts, run, user);
+      expectsFailure(user.step) || skipsDryRun(user.step, user.object) ? undefined : crdSupplyOf(setting, run, user);
     return supply?.state === "late" &&
       !retriesOnPurpose(run, user, supply.timing) &&
       !isWrongVersion(supply, user) &&
-      !isBootstrapped(facts, run, user)
+      !isBootstrapped(setting, run, user)
       ? [{ user, supply }]
       : [];
   });
@@ -37,7 +37,7 @@ export function* lateCrds(facts: Facts, run: Run): Iterable<Outcome> {
 }
 
 /** GitOps repositories often install CRDs from a bootstrap script first, and have the controller take them over. */
-function isBootstrapped({ catalog }: Facts, run: Run, { step, ref }: Placed): boolean {
+function isBootstrapped({ catalog }: Setting, run: Run, { step, ref }: Placed): boolean {
   return !run.startIsSeen && step.owner !== undefined && catalog.supplies(ref.group) === "beforehand";
 }
 

@@ -4,7 +4,7 @@ import { type Need, needsOf } from "../../../kube/needs.ts";
 import { namespaceOf, type ObjectRef, refKey, showRef } from "../../../kube/object.ts";
 import type { Step } from "../../../plan/plan.ts";
 import { producersOf } from "../../../replay/controller-made.ts";
-import type { Facts, Placed, Run } from "../../../replay/facts.ts";
+import type { Placed, Run, Setting } from "../../../replay/facts.ts";
 import { controllersThatCan } from "../../../replay/permissions.ts";
 import {
   isRewritten,
@@ -34,7 +34,7 @@ interface Unmet {
 }
 
 /** Namespaces, ServiceAccounts and config that come too late. One finding for each step and missing object. */
-export function* lateObjects(facts: Facts, run: Run): Iterable<Outcome> {
+export function* lateObjects(setting: Setting, run: Run): Iterable<Outcome> {
   const settled = new Set<string>();
   const rejections: Unmet[] = [];
   for (const user of run.placed) {
@@ -47,7 +47,7 @@ export function* lateObjects(facts: Facts, run: Run): Iterable<Outcome> {
       const key = `${user.step.id} ${refKey(target)} ${place}`;
       if (settled.has(key)) continue;
       settled.add(key);
-      const unmet = findUnmet(facts, run, user, need, target);
+      const unmet = findUnmet(setting, run, user, need, target);
       if (!unmet || retriesOnPurpose(run, user, unmet.timing)) continue;
       if (need.without === "rejected") rejections.push(unmet);
       else yield* deadlocked(unmet);
@@ -84,7 +84,7 @@ function isSurelyNamespaced(run: Run, { ref }: Placed): boolean {
   );
 }
 
-function findUnmet(facts: Facts, run: Run, user: Placed, need: Need, target: ObjectRef): Unmet | undefined {
+function findUnmet(setting: Setting, run: Run, user: Placed, need: Need, target: ObjectRef): Unmet | undefined {
   // Helm stores the release in its namespace before it creates anything, so the chart cannot make that one.
   const { applier, owner, namespace } = user.step;
   const holdsRelease = applier === "helm" && !owner && target.kind === "Namespace" && target.name === namespace;
@@ -93,7 +93,7 @@ function findUnmet(facts: Facts, run: Run, user: Placed, need: Need, target: Obj
     provider,
     timing: timingOf(run, provider, user),
   }));
-  if (timed.some(({ timing }) => timing === "in-time") || isThereAtStart(facts, run, target)) return undefined;
+  if (timed.some(({ timing }) => timing === "in-time") || isThereAtStart(setting, run, target)) return undefined;
   const late = timed.find(({ timing }) => timing === "race") ?? timed.find(({ timing }) => timing === "later");
   // An object other than a namespace that never comes is dangling-reference's finding.
   if (!late && !(target.kind === "Namespace" && provesAbsence(run, user.step))) return undefined;

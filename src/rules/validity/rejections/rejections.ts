@@ -3,8 +3,8 @@ import type { KubeObject } from "../../../kube/object.ts";
 import { loadBuiltinSchemas } from "../../../kube/schemas/schema.ts";
 import type { Fault } from "../../../kube/validation/fault.ts";
 import type { CustomSchema, Verdict } from "../../../kube/validation/validate.ts";
-import type { Facts, Placed, Run } from "../../../replay/facts.ts";
-import { remember } from "../../../repo/collections.ts";
+import type { Facts, Placed, Run, Setting } from "../../../replay/facts.ts";
+import { once, remember } from "../../../repo/collections.ts";
 import { isFields, stringAt } from "../../../repo/data.ts";
 import type { Skip } from "../../../repo/span.ts";
 import { isLiteral } from "../../../repo/unknown.ts";
@@ -27,9 +27,17 @@ export function rejectionsOf(facts: Facts): Promise<Rejections> {
   return remember(known, facts, () => collect(facts));
 }
 
+/** A built-in object's verdict depends on no other run. */
+export async function validateBuiltins(setting: Setting, run: Run): Promise<void> {
+  for (const placed of sentIn(run)) {
+    if (isBuiltin(run, placed) && !isFields(placed.object.sops))
+      await (await loadValidator())(placed.object, targetOf(setting, run), undefined);
+  }
+}
+
 async function collect(facts: Facts): Promise<Rejections> {
   if (facts.runs.every(({ placed }) => placed.length === 0)) return { findings: () => [], skipped: [] };
-  const validate = await cachedValidator();
+  const validate = await loadValidator();
   const rejections: Rejection[] = [];
   const omissions: Omission[] = [];
   for (const run of facts.runs) {
@@ -78,6 +86,12 @@ function namelessFault(run: Run, { object, step }: Placed): Fault[] {
   ];
 }
 
+function isBuiltin(run: Run, { ref: { group, kind } }: Placed): boolean {
+  // No CRD can have a group without a dot, so a built-in kind in one is a slip: `app/v1`.
+  const looksBuiltin = isBuiltinGroup(group) || (!group.includes(".") && builtinKind("", kind) !== undefined);
+  return looksBuiltin && run.crdsFor(group, kind).length === 0;
+}
+
 type Custom = CustomSchema | "none" | undefined;
 
 /** Where several CRDs may be the one in force, only what all of them reject is a fault. */
@@ -87,10 +101,7 @@ async function judge(
   placed: Placed,
   validate: (custom: Custom) => Promise<Verdict>,
 ): Promise<{ verdict: Verdict } & Pick<Rejection, "crd">> {
-  const { group, kind } = placed.ref;
-  // No CRD can have a group without a dot, so a built-in kind in one is a slip: `app/v1`.
-  const isBuiltin = isBuiltinGroup(group) || (!group.includes(".") && builtinKind("", kind) !== undefined);
-  if (isBuiltin && run.crdsFor(group, kind).length === 0) return { verdict: await validate(undefined) };
+  if (isBuiltin(run, placed)) return { verdict: await validate(undefined) };
   const { candidates, isDoubtful } = definitionsOf(facts, run, placed);
   const usable = candidates.flatMap((candidate) => {
     const schema = schemaFor(placed, candidate.manifest);
@@ -107,15 +118,16 @@ async function judge(
   };
 }
 
+type Validate = (object: KubeObject, minor: number | undefined, custom: Custom) => Promise<Verdict>;
+
 /** Overlays share most of their objects, and the renderer gives equal objects one identity. */
-async function cachedValidator(): Promise<
-  (object: KubeObject, minor: number | undefined, custom: Custom) => Promise<Verdict>
-> {
+const verdicts = new WeakMap<KubeObject, Map<unknown, Map<number | undefined, Promise<Verdict>>>>();
+
+const loadValidator = once(async (): Promise<Validate> => {
   const { validateObject } = await import("../../../kube/validation/validate.ts");
-  const verdicts = new Map<KubeObject, Map<unknown, Map<number | undefined, Promise<Verdict>>>>();
   return (object, minor, custom) => {
     const bySchema = remember(verdicts, object, () => new Map());
     const byMinor = remember(bySchema, typeof custom === "object" ? custom.schema : custom, () => new Map());
     return remember(byMinor, minor, () => validateObject(object, minor, custom));
   };
-}
+});
