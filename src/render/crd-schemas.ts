@@ -1,19 +1,33 @@
-const SCHEMA_KEY = "openAPIV3Schema:\n";
+const SCHEMA_KEY = /openAPIV3Schema:\n/g;
+/** The large parts of a Pod's schema, which many CRDs embed. */
+const POD_PART_KEY = /(?:affinity|containers|initContainers|ephemeralContainers|volumes):\n/g;
+
+type Replace = (block: string) => string;
 
 /** Replaces the text under each `openAPIV3Schema:` key, which is nearly all of a CRD, with one line's end. */
-export function replaceSchemas(text: string, replace: (schema: string) => string): string {
+export function replaceSchemas(text: string, replace: Replace): string {
+  return replaceBlocks(text, SCHEMA_KEY, replace);
+}
+
+export function replacePodParts(schema: string, replace: Replace): string {
+  return replaceBlocks(schema, POD_PART_KEY, replace);
+}
+
+function replaceBlocks(text: string, key: RegExp, replace: Replace): string {
   let result = "";
   let done = 0;
-  for (let at = text.indexOf(SCHEMA_KEY); at >= 0; at = text.indexOf(SCHEMA_KEY, Math.max(done, at + 1))) {
-    const indent = text.slice(text.lastIndexOf("\n", at) + 1, at);
+  const search = new RegExp(key);
+  for (let match = search.exec(text); match; match = search.exec(text)) {
+    const indent = text.slice(text.lastIndexOf("\n", match.index) + 1, match.index);
     if (!/^ +$/.test(indent)) continue;
-    const start = at + SCHEMA_KEY.length;
-    // The schema is every line that is blank or indented further.
+    const start = search.lastIndex;
+    // The block is every line that is blank or indented further.
     const next = new RegExp(`\\n {0,${indent.length}}[^ \\n#]`, "g");
     next.lastIndex = start - 1;
     const end = (next.exec(text)?.index ?? text.length - 1) + 1;
     result += `${text.slice(done, start - 1)} ${replace(text.slice(start, end))}\n`;
     done = end;
+    search.lastIndex = end;
   }
   return result + text.slice(done);
 }

@@ -1,10 +1,10 @@
 import type { KubeObject } from "../kube/object.ts";
 import { remember } from "../repo/collections.ts";
-import { at, listAt, stringAt } from "../repo/data.ts";
+import { at, isFields, listAt, stringAt } from "../repo/data.ts";
 import { familyOf, type Repo } from "../repo/repo.ts";
 import { mapFile } from "../repo/span.ts";
 import { cached, digest, NO_CACHE, type RenderCache } from "./cache.ts";
-import { replaceSchemas } from "./crd-schemas.ts";
+import { replacePodParts, replaceSchemas } from "./crd-schemas.ts";
 import { mayHaveAliases, parseDocument } from "./parse.ts";
 import { unlessInvalid } from "./written.ts";
 import { KUSTOMIZE_YAML } from "./yaml-dialects.ts";
@@ -34,17 +34,33 @@ function createSchemaStubs(cache: RenderCache): SchemaStubs {
   const texts = new Map<string, string>();
   const schemas = new Map<string, unknown>();
 
+  function stubFor(block: string): string {
+    if (block.length < SMALLEST_WORTH_IT) return `\n${block}`.replace(/\n$/, "");
+    const stub = STUB + digest(block);
+    texts.set(stub, block);
+    return stub;
+  }
+
+  /** Parts that other schemas have too are stubbed in their turn, and so parsed once. */
+  function parseInParts(text: string): unknown {
+    const outline = replacePodParts(text, stubFor);
+    const schema = parseSchema(outline);
+    const holders = outline === text ? [] : fieldsWith(schema, (value) => texts.has(value));
+    const restored = holders.filter(([holder, key]) => {
+      const stub = holder[key] as string;
+      holder[key] = remember(schemas, stub, () => parseSchema(texts.get(stub) ?? ""));
+      return holder[key];
+    });
+    return outline === text || (schema && restored.length === outline.split(STUB).length - 1)
+      ? schema
+      : parseSchema(text);
+  }
+
   const schemaOf = (stub: string): unknown =>
-    cached(cache, `schema 1 ${stub}`, () => parseSchema(texts.get(stub) ?? ""));
+    cached(cache, `schema 1 ${stub}`, () => parseInParts(texts.get(stub) ?? ""));
 
   return {
-    takeOut: (text) =>
-      replaceSchemas(text, (schema) => {
-        if (schema.length < SMALLEST_WORTH_IT) return `\n${schema}`.replace(/\n$/, "");
-        const stub = STUB + digest(schema);
-        texts.set(stub, schema);
-        return stub;
-      }),
+    takeOut: (text) => replaceSchemas(text, stubFor),
     putBack(object, text) {
       if (!text.includes(STUB)) return true;
       const holders = [
@@ -70,4 +86,16 @@ function parseSchema(text: string): unknown {
 
 function holdsNull(value: unknown): boolean {
   return value === null || (typeof value === "object" && Object.values(value).some(holdsNull));
+}
+
+function fieldsWith(value: unknown, test: (text: string) => boolean): [Record<string, unknown>, string][] {
+  const found: [Record<string, unknown>, string][] = [];
+  const maps = isFields(value) ? [value] : [];
+  for (const map of maps) {
+    for (const [key, child] of Object.entries(map)) {
+      if (isFields(child)) maps.push(child);
+      else if (typeof child === "string" && child.startsWith(STUB) && test(child)) found.push([map, key]);
+    }
+  }
+  return found;
 }

@@ -49,8 +49,8 @@ export function createBatcher(execute: Execute): Batcher {
 
   async function flush(): Promise<void> {
     await setImmediate();
-    // While every core is busy, more may join.
-    await inTurn(0, async () => {});
+    // While larger builds keep every core busy, more may join.
+    await inTurn(MAX_MEMBER_BYTES, async () => {});
     const members = pending;
     pending = [];
     for (const batch of members.length < FEWEST_WORTH_IT ? members.map((member) => [member]) : pack(members))
