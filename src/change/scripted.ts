@@ -2,14 +2,13 @@ import { headStart } from "../check/head-start.ts";
 import { scriptedPlans } from "../check/survey.ts";
 import type { Scripted } from "../plan/cache.ts";
 import { mayBeEntry } from "../plan/entries.ts";
-import type { Renderer } from "../render/bundle.ts";
 import { CONFIG_FILES } from "../repo/config.ts";
-import { type Side, type Sides, touchedOverlays } from "./sides.ts";
+import type { Side, Sides } from "./sides.ts";
 
 /** The plans of scripts, Makefiles and workflows. The base's are the head's, unless the readers met a difference. */
 export async function readScripted(sides: Sides): Promise<Record<Side, Scripted>> {
   const { base, head, changed, differs } = sides;
-  const scripted = await scriptedPlans(head, await headStart({ config: head.config, renderer: touchedOnBoth(sides) }));
+  const scripted = await scriptedPlans(head, await headStart([head, base], sides.isTouched));
   const { read, listed, probed } = scripted.inputs;
   const comesOrGoes = (path: string): boolean =>
     base.repo.kindOf(path) !== head.repo.kindOf(path) || base.repo.realPath(path) !== head.repo.realPath(path);
@@ -18,17 +17,4 @@ export async function readScripted(sides: Sides): Promise<Record<Side, Scripted>
     ![...changed].some((path) => path.endsWith(".gitignore") || (comesOrGoes(path) && mayBeEntry(path))) &&
     ![...probed].some(comesOrGoes);
   return { head: scripted, base: isSame ? scripted : await scriptedPlans(base) };
-}
-
-/** Builds on both sides what the change touches, and nothing else. */
-function touchedOnBoth(sides: Sides): Renderer {
-  const { base, head, isTouched } = sides;
-  return {
-    ...head.renderer,
-    topLevelOverlays: () => touchedOverlays(sides),
-    async render(source) {
-      if (!isTouched(source)) return { source, manifests: [], gaps: [] };
-      return (await Promise.all([head.renderer.render(source), base.renderer.render(source)]))[0];
-    },
-  };
 }

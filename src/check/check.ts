@@ -13,7 +13,7 @@ export function check(options: CheckOptions): Promise<Report> {
 }
 
 async function checkAll(project: Project): Promise<Report> {
-  const scripted = await scriptedPlans(project, await headStart(project));
+  const scripted = await scriptedPlans(project, await headStart([project]));
   return analyse(project, await survey(project, scripted));
 }
 

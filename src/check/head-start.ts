@@ -1,8 +1,10 @@
 import { availableParallelism } from "node:os";
 import { setImmediate } from "node:timers/promises";
 import type { OnPlans } from "../plan/cache.ts";
+import { stepsOf } from "../plan/plan.ts";
+import type { BundleSource } from "../render/bundle.ts";
 import { nextStart } from "../render/queue.ts";
-import { planRenderer } from "../replay/replay.ts";
+import { pathsOf } from "../replay/source-paths.ts";
 import { selector } from "../repo/config.ts";
 import { isRetired } from "../repo/files.ts";
 import type { Project } from "./project.ts";
@@ -13,29 +15,40 @@ const MANY_KUSTOMIZATIONS = 20;
 const FEWEST_KUSTOMIZATIONS = 4;
 
 /**
- * Reading the plans takes one core. The returned function keeps the others busy: with what each plan applies, and with
- * the top-level overlays, largest first. The replay asks for the same builds, and reports any that fails.
+ * Reading the plans takes one core. The returned function keeps the others busy, for each of these revisions: with what
+ * the plans so far apply, and with the top-level overlays, largest first.
  */
-export async function headStart({ config, renderer }: Pick<Project, "config" | "renderer">): Promise<OnPlans> {
+export async function headStart(
+  projects: readonly [Project, ...Project[]],
+  isNeeded: (source: BundleSource) => boolean = () => true,
+): Promise<OnPlans> {
+  const [{ config, renderer }] = projects;
   const isKept = selector({ exclude: config.bundles?.exclude });
+  const isWanted = (source: BundleSource): boolean =>
+    (source.kind === "kustomize" || source.kind === "helm") && pathsOf(source).some(isKept) && isNeeded(source);
+  // Whoever needs the build asks for it again, and reports a failure.
+  const build = (source: BundleSource): Promise<unknown> =>
+    Promise.allSettled(projects.map((project) => project.renderer.render(source)));
+
   const overlays = renderer
     .topLevelOverlays()
+    .filter((source) => isWanted(source) && !isRetired(source.dir))
     .map((source) => ({ source, size: renderer.kustomizationsOf(source).length }))
-    .filter(({ source, size }) => size >= FEWEST_KUSTOMIZATIONS && isKept(source.dir) && !isRetired(source.dir))
+    .filter(({ size }) => size >= FEWEST_KUSTOMIZATIONS)
     .sort((a, b) => a.size - b.size);
   let spareCores = availableParallelism() - 1;
   async function buildLargest(): Promise<void> {
     const next = spareCores > 0 && overlays.pop();
     if (!next) return;
     spareCores--;
-    await renderer.render(next.source).catch(() => {});
+    await build(next.source);
     spareCores++;
   }
 
   if ((overlays.at(-1)?.size ?? 0) >= MANY_KUSTOMIZATIONS) await Promise.race([buildLargest(), nextStart()]);
-  const render = planRenderer({ config, renderer, options: {} });
   return async (plans) => {
-    for (const plan of plans) render(plan).catch(() => {});
+    const sources = plans.flatMap((plan) => stepsOf(plan, "apply")).flatMap((step) => step.sources);
+    for (const source of sources.filter(isWanted)) build(source);
     buildLargest();
     await setImmediate();
   };

@@ -50,11 +50,7 @@ export async function replay(input: ReplayInput, plans: readonly Plan[], onRun?:
 }
 
 /** Renders what a plan applies, and counts the progress over all that it is given. */
-export function planRenderer({
-  config,
-  renderer,
-  options,
-}: Omit<ReplayInput, "repo">): (plan: Plan) => Promise<AppliedBundle[]> {
+function planRenderer({ config, renderer, options }: ReplayInput): (plan: Plan) => Promise<AppliedBundle[]> {
   const isKept = selector({ exclude: config.bundles?.exclude });
   let started = 0;
   let done = 0;

@@ -102,6 +102,13 @@ export const EDITS: Record<string, (files: Texts, random: Random, twin: Texts) =
       "generatorOptions: {disableNameSuffixHash: true}",
       "images: [{name: app, newTag: '3'}]",
     ]),
+  "tune an overlay": (files, random) =>
+    editKustomization(files, random, [
+      `commonAnnotations: {note: ${random.pick(["shared", "token", "other", "7", "a b"])}}`,
+      `commonAnnotations: {"${random.pick(["bad key", "example.com/secret", "owner"])}": us}`,
+      `replicas: [{name: ${random.pick(["web", "worker", "solo"])}, count: ${random.pick([0, 3, -1])}}]`,
+      `labels: [{pairs: {${random.pick(["tier", "squad"])}: ${random.pick(["web", "not valid"])}}, includeTemplates: true}]`,
+    ]),
   configure: (files, random) => ({
     ...files,
     ".deploylint.yaml": random.pick([

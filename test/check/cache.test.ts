@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { afterEach, beforeEach, expect, it, vi } from "vitest";
 import { analyse } from "../../src/check/analyse.ts";
 import { check } from "../../src/check/check.ts";
-import { readPlans } from "../../src/plan/entries.ts";
+import { readPlans, readPlansInTurn } from "../../src/plan/entries.ts";
 import { wrappedKustomize } from "../render/support.ts";
 import { tree, writeFiles } from "../support/tree.ts";
 
@@ -53,7 +53,8 @@ it("reads no script again, also to place a finding in a heredoc, and keeps no re
   const first = await report(tree(files));
   expect(first.findings.map(({ rule, span }) => `${rule} ${span.file}:${span.line}`)).toContain("schema up.sh:20");
   expect(await report(tree({ ...files, "notes.md": "" }))).toEqual(first);
-  expect(readPlans).toHaveBeenCalledOnce();
+  expect(readPlansInTurn).toHaveBeenCalledOnce();
+  expect(readPlans).not.toHaveBeenCalled();
   expect(
     entries()
       .map((path) => readFileSync(path, "latin1"))

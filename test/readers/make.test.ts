@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { notesOf, planOf } from "./plans.ts";
+import { notesOf, planOf, readAndRun } from "./plans.ts";
 
 const plan = (Makefile: string, goal = "all") => planOf({ Makefile }, `Makefile:${goal}`);
 
@@ -96,4 +96,18 @@ test("recipes are read through a script that wraps the shell, but not in another
 test("a target that only a pattern rule matches can be asked for", () => {
   expect(notesOf(plan("up-%:\n\tNOTE $*", "up-prod"))).toEqual(["prod"]);
   expect(notesOf(plan("up-%:\n\tNOTE $*", "up-%"))).toEqual(["…"]);
+});
+
+test("goals that a Makefile tells apart each get their own reading of it", () => {
+  const Makefile = `MAKECMDGOALS ?=
+ifneq ($(filter prod,$(MAKECMDGOALS)),)
+ENV := production
+endif
+FAST := $(findstring fast,$(MAKECMDGOALS))
+dev dev-fast other prod:
+\tNOTE "$(ENV)/$(FAST)/$(filter o%,$(MAKECMDGOALS))"
+`;
+  const { read, run } = readAndRun({ Makefile }, "make dev; make prod; make dev-fast; make other; make dev prod");
+  expect(run).toEqual(["//", "production//", "/fast/", "//other", "production//", "production//"]);
+  expect(read).toEqual(run);
 });

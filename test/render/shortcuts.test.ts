@@ -90,3 +90,35 @@ it("reads a schema as kubectl does where a step applies the file itself", async 
   const [object] = objectsOf(await render({ "crd.yaml": crd }, { kind: "files", paths: ["crd.yaml"] }));
   expect(object.spec.versions[0].schema.openAPIV3Schema.properties.field0.enum).toEqual([true, false]);
 });
+
+const podPart = { type: "array", items: { type: "object", properties } };
+const embedding = (name, spec) =>
+  yaml({
+    apiVersion: "apiextensions.k8s.io/v1",
+    kind: "CustomResourceDefinition",
+    metadata: { name },
+    spec: { versions: [{ name: "v1", schema: { openAPIV3Schema: { properties: { [name]: spec } } } }] },
+  });
+
+it.each([
+  [
+    "as a field",
+    { properties: { containers: podPart, other: { type: "string" }, volumes: { ...podPart, title: "v" } } },
+  ],
+  ["in a list", { anyOf: [{ type: "object", containers: podPart }] }],
+  ["as text", { description: yaml({ pod: { containers: podPart } }) }],
+  ["with a date in it", { properties: { containers: { ...podPart, example: new Date(0) } } }],
+])("schemas that embed a part of a Pod's %s come out as kustomize gives them", async (_, spec) => {
+  const dir = tree({
+    "kustomization.yaml": "resources: [a.yaml, b.yaml]\n",
+    "a.yaml": embedding("a", JSON.parse(JSON.stringify(spec))),
+    "b.yaml": embedding("b", JSON.parse(JSON.stringify(spec))),
+  });
+  expect(objectsOf(await render(dir))).toEqual(built(dir));
+});
+
+it("finds a fault inside an embedded part", async () => {
+  const text = embedding("a", { properties: { containers: podPart } }).replace("field1:", "field0:");
+  const bundle = await render({ "kustomization.yaml": "resources: [a.yaml]\n", "a.yaml": text });
+  expect(failureOf(bundle)).toMatch(/^a.yaml:\d+ .*duplicated/);
+});

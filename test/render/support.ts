@@ -49,7 +49,11 @@ export const failureOf = ({ failure }) => failure && `${placeOf(failure.span)} $
 
 /** What the user's own `kustomize build` prints. */
 export function built(dir, ...flags) {
-  const output = execFileSync("kustomize", ["build", dir, ...flags], { encoding: "utf8", stdio: "pipe" });
+  const output = execFileSync("kustomize", ["build", dir, ...flags], {
+    encoding: "utf8",
+    stdio: "pipe",
+    maxBuffer: 2 ** 26,
+  });
   return parseAllDocuments(output).map((document) => document.toJS());
 }
 
