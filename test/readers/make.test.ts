@@ -100,6 +100,7 @@ test("a target that only a pattern rule matches can be asked for", () => {
 
 test("goals that a Makefile tells apart each get their own reading of it", () => {
   const Makefile = `MAKECMDGOALS ?=
+ENV := test
 ifneq ($(filter prod,$(MAKECMDGOALS)),)
 ENV := production
 endif
@@ -108,6 +109,6 @@ dev dev-fast other prod:
 \tNOTE "$(ENV)/$(FAST)/$(filter o%,$(MAKECMDGOALS))"
 `;
   const { read, run } = readAndRun({ Makefile }, "make dev; make prod; make dev-fast; make other; make dev prod");
-  expect(run).toEqual(["//", "production//", "/fast/", "//other", "production//", "production//"]);
+  expect(run).toEqual(["test//", "production//", "test/fast/", "test//other", "production//", "production//"]);
   expect(read).toEqual(run);
 });
