@@ -10,31 +10,29 @@ import type { ChangeReport } from "./change.ts";
 import { editedEntries } from "./diff.ts";
 import { type Matched, matchFindings, unsettled } from "./match.ts";
 import { type ComparedBundle, summarise } from "./objects/summarise.ts";
-import { type Surveys, surveyBoth } from "./plans.ts";
+import { plansOf, type Surveys } from "./plans.ts";
 import { findRenames, movedPaths } from "./renames.ts";
 import { judgeRevision } from "./revision-facts.ts";
-import { routineOverlays } from "./routine.ts";
 import { plansIn, type Scope, scopeOf, widened } from "./scope/scope.ts";
 import { type ChangeOptions, type Side, type Sides, withSides } from "./sides.ts";
+import { withSurveys } from "./surveys.ts";
 
 /** The findings of a full check of the work tree less those of the base, from as few builds as can prove them. */
 export function checkChange(options: ChangeOptions): Promise<ChangeReport> {
-  return withSides(options, async (sides) => {
-    const overlays = await routineOverlays(sides);
-    const report = overlays && (await judge(sides, overlays));
-    // The steps decide how grave a finding is, and are its evidence.
-    const isQuiet = report && report.findings.length + report.change.fixed.length === 0;
-    return isQuiet ? report : judge(sides, await surveyBoth(sides));
-  });
+  return withSides(options, (sides) => withSurveys(sides, (surveys) => judge(sides, surveys)));
 }
 
-async function judge(sides: Sides, surveys: Surveys): Promise<ChangeReport> {
-  const { pairs } = surveys;
+/** A partial survey is enough only to show that nothing is found: the steps decide how grave a finding is. */
+async function judge(sides: Sides, surveys: Surveys): Promise<ChangeReport | undefined> {
+  const { pairs, isPartial } = surveys;
   const compared = await compareBundles(sides, pairs);
   const moves = movedPaths(findRenames(sides.base.repo, sides.head.repo, sides.changed), sides.head.repo);
 
   const scope = scopeOf(sides, pairs, compared);
+  if (isPartial && [...scope.whole].flatMap(plansOf).some(({ entry }) => entry.tool !== "implied")) return undefined;
   const affected = await analyseBoth(sides, surveys, scope, moves);
+  const revised = await judgeRevision(sides, compared, (side) => plansIn(sides, side, pairs, scope));
+  if (isPartial && revised.length + unsettled(affected.matched, sides.differs).length > 0) return undefined;
   const settled = async (sofar: Scope, { matched }: Analysis): Promise<Matched> => {
     const doubts = unsettled(matched, sides.differs);
     const wider = doubts.length > 0 ? widened(sides, pairs, sofar, doubts) : sofar;
@@ -45,7 +43,6 @@ async function judge(sides: Sides, surveys: Surveys): Promise<ChangeReport> {
   };
   const matched = await settled(scope, affected);
 
-  const revised = await judgeRevision(sides, compared, (side) => plansIn(sides, side, pairs, scope));
   const broken = compared.filter(({ base, head }) => head?.failure && !base?.failure);
   return {
     ...finish(sides.head, [

@@ -4,16 +4,16 @@ import { compareText, placeOf, type Skip } from "../repo/span.ts";
 import { compareBundles } from "./bundles.ts";
 import type { Change } from "./change.ts";
 import { type ComparedBundle, summarise } from "./objects/summarise.ts";
-import { type PlanPair, plansOf, surveyBoth } from "./plans.ts";
-import { routineOverlays } from "./routine.ts";
+import { type PlanPair, plansOf } from "./plans.ts";
 import { type ChangeOptions, withSides } from "./sides.ts";
+import { withSurveys } from "./surveys.ts";
 
 /** What changes in the rendered objects. No rule is run. */
 export type Diff = Omit<Change, "fixed"> & Pick<Report, "skipped">;
 
 export function diff(options: ChangeOptions): Promise<Diff> {
   return withSides(options, async (sides) => {
-    const { pairs } = (await routineOverlays(sides)) ?? (await surveyBoth(sides));
+    const { pairs } = await withSurveys(sides, async (surveys) => surveys);
     const compared = await compareBundles(sides, pairs);
     const skipped = uniqueBy(
       [...sides.skipped, ...compared.flatMap(notCompared)],

@@ -1,11 +1,10 @@
-import { type Survey, survey } from "../check/survey.ts";
+import type { Survey } from "../check/survey.ts";
 import { type Plan, stepsOf } from "../plan/plan.ts";
 import type { BundleSource } from "../render/bundle.ts";
 import { remember } from "../repo/collections.ts";
 import { at, stringAt } from "../repo/data.ts";
 import { pairByKeys } from "./pairing.ts";
-import { readScripted } from "./scripted.ts";
-import type { Side, Sides } from "./sides.ts";
+import type { Side } from "./sides.ts";
 
 /** One entry on both sides of a change. A side that does not have it is absent. */
 export interface PlanPair extends Partial<Record<Side, Plan>> {
@@ -15,22 +14,16 @@ export interface PlanPair extends Partial<Record<Side, Plan>> {
 
 export interface Surveys extends Record<Side, Survey> {
   pairs: PlanPair[];
+  /** They leave out steps that cannot matter to a routine change. */
+  isPartial: boolean;
 }
 
-const NOTHING: Survey = { plans: [], skipped: [] };
-
-export async function surveyBoth(sides: Sides): Promise<Surveys> {
-  if (sides.changed.size === 0) return paired(NOTHING, NOTHING);
-  const scripted = await readScripted(sides);
-  const head = await survey(sides.head, scripted.head);
-  return paired(await survey(sides.base, scripted.base), head);
-}
-
-export function paired(base: Survey, head: Survey): Surveys {
+export function paired(base: Survey, head: Survey, isPartial: boolean): Surveys {
   const { pairs, removed, added } = pairByKeys(base.plans, head.plans, ({ entry }) => `${entry.tool} ${entry.name}`);
   return {
     base,
     head,
+    isPartial,
     pairs: [
       ...pairs.map(([base, head]) => ({ base, head, isEdited: outlineOf(base).text !== outlineOf(head).text })),
       ...removed.map((base) => ({ base, isEdited: true })),

@@ -1,6 +1,7 @@
 import { cachedPlans, type OnPlans, type Scripted } from "../plan/cache.ts";
 import { entrySelector, readEntry } from "../plan/entries.ts";
 import { withGitOps } from "../plan/gitops/index.ts";
+import type { GitOpsInput } from "../plan/gitops/sync.ts";
 import type { Plan } from "../plan/plan.ts";
 import { FatalError } from "../repo/errors.ts";
 import { listFiles } from "../repo/files.ts";
@@ -21,11 +22,17 @@ export function scriptedPlans({ repo, config, renderer, options }: Project, onPl
 }
 
 /** `given` lets two revisions with the same scripts share one reading of them. */
-export async function survey(project: Project, given?: Scripted): Promise<Survey> {
+export async function survey(
+  project: Project,
+  given?: Scripted,
+  passesOver?: GitOpsInput["passesOver"],
+): Promise<Survey> {
   const { repo, config } = project;
   const scripted = given ?? (await scriptedPlans(project));
   const isSelected = entrySelector(config);
-  const plans = (await withGitOps(scripted.plans, project)).filter(({ entry }) => isSelected(entry.name));
+  const plans = (await withGitOps(scripted.plans, { ...project, passesOver })).filter(({ entry }) =>
+    isSelected(entry.name),
+  );
   return {
     plans: [...plans, ...impliedPlans(project, plans)],
     skipped: [...listFiles(repo).unreadable, ...scripted.skipped],

@@ -1,7 +1,7 @@
 import { isKubeObject } from "../kube/object.ts";
-import { remember } from "../repo/collections.ts";
 import { isFields, stringAt } from "../repo/data.ts";
 import { InputError } from "../repo/errors.ts";
+import { perFile } from "../repo/per-file.ts";
 import type { Repo } from "../repo/repo.ts";
 import { type MappedText, mapFile, type Span } from "../repo/span.ts";
 import type { Manifest, Rewrite } from "./bundle.ts";
@@ -25,16 +25,12 @@ export function readManifests(repo: Repo, path: string): Manifest[] {
   return manifests;
 }
 
-const readings = new WeakMap<Repo, Map<string, Reading>>();
+const readAsWritten = perFile((text, path, repo) => readObjects(repo, mapFile(path, text), path));
 
 export function readFile(repo: Repo, path: string, rewrite?: Rewrite): Reading {
-  const read = (): Reading => readObjects(repo, mapFile(path, repo.text(path)), path, rewrite);
-  if (rewrite?.kind === "variables") return read();
-  return remember(
-    remember(readings, repo, () => new Map<string, Reading>()),
-    path,
-    read,
-  );
+  return rewrite?.kind === "variables"
+    ? readObjects(repo, mapFile(path, repo.text(path)), path, rewrite)
+    : readAsWritten(repo, path);
 }
 
 export function readObjects(repo: Repo, source: MappedText, file: string, rewrite?: Rewrite): Reading {

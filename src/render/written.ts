@@ -1,6 +1,7 @@
-import { once, remember } from "../repo/collections.ts";
+import { once } from "../repo/collections.ts";
 import { at, type FieldPath, stringAt } from "../repo/data.ts";
 import { InputError } from "../repo/errors.ts";
+import { perFile } from "../repo/per-file.ts";
 import type { Repo } from "../repo/repo.ts";
 import { type MappedText, mapFile, type Span } from "../repo/span.ts";
 import { parseYaml, type SourceDocument } from "../repo/yaml-source.ts";
@@ -91,19 +92,16 @@ export function flattenLists(document: Written): Written[] {
   return isList ? itemsOf(document, "items").flatMap(flattenLists) : [document];
 }
 
-const files = new WeakMap<Repo, Map<string, Written[]>>();
+const documentsIn = perFile((text, path) =>
+  splitDocuments(mapFile(path, text)).flatMap((document) => {
+    const value = unlessInvalid(() =>
+      parseDocument({ ...document, text: withoutSchemas(document.text, false) }, { schema: KUSTOMIZE_YAML }),
+    );
+    return flattenLists({ value, locate: locatorOf(document) });
+  }),
+);
 
 /** The objects or patches of a file, for finding a line. None if it cannot be read. */
 export function writtenIn(repo: Repo, path: string): Written[] {
-  return remember(
-    remember(files, repo, () => new Map<string, Written[]>()),
-    path,
-    () =>
-      (unlessInvalid(() => splitDocuments(mapFile(path, repo.text(path)))) ?? []).flatMap((document) => {
-        const value = unlessInvalid(() =>
-          parseDocument({ ...document, text: withoutSchemas(document.text, false) }, { schema: KUSTOMIZE_YAML }),
-        );
-        return flattenLists({ value, locate: locatorOf(document) });
-      }),
-  );
+  return unlessInvalid(() => documentsIn(repo, path)) ?? [];
 }

@@ -1,5 +1,7 @@
-import { expect, test } from "vitest";
-import { deployment, object, overlay, script, yaml } from "./manifests.ts";
+import { readFileSync } from "node:fs";
+import { describe, expect, test, vi } from "vitest";
+import { wrappedKustomize } from "../render/support.ts";
+import { configMap, deployment, object, overlay, script, yaml } from "./manifests.ts";
 import { checkEdits, diffEdits, places } from "./repository.ts";
 
 const job = (image) =>
@@ -76,4 +78,70 @@ test("a new image entry that only a script's edit makes idle is found", async ()
     bumped,
   );
   expect(findings.map(({ rule }) => rule)).toEqual(["no-op-override"]);
+});
+
+describe("under Flux", () => {
+  const sync = (name, path, spec = {}) =>
+    object(
+      "kustomize.toolkit.fluxcd.io/v1",
+      "Kustomization",
+      name,
+      {
+        spec: { interval: "1h", prune: true, path, sourceRef: { kind: "GitRepository", name: "flux-system" }, ...spec },
+      },
+      { namespace: "flux-system" },
+    );
+  const release = (name, chart) =>
+    object("helm.toolkit.fluxcd.io/v2", "HelmRelease", name, { spec: { interval: "1h", chart: { spec: chart } } });
+  const remote = (name, version = "1.0.0") =>
+    release(name, { chart: name, version, sourceRef: { kind: "HelmRepository", name: "charts" } });
+  const shop = (version, ...more) => overlay("apps/shop", [remote("shop", version), ...more]);
+  const template = (value) => yaml(configMap("local", { value }));
+  const cluster = {
+    "clusters/one/flux-system/gotk-sync.yaml": yaml(sync("flux-system", "./clusters/one")),
+    "clusters/one/apps.yaml": yaml(
+      sync("shop", "./apps/shop", { postBuild: { substitute: { ZONE: "a" } } }),
+      sync("mail", "./apps/mail"),
+      sync("local", "./apps/local"),
+    ),
+    ...shop("1.0.0"),
+    ...overlay("apps/mail", [remote("mail")]),
+    ...overlay("apps/local", [
+      release("local", { chart: "./chart", sourceRef: { kind: "GitRepository", name: "flux-system" } }),
+    ]),
+    "chart/Chart.yaml": "apiVersion: v2\nname: local\nversion: 1.0.0\n",
+    "chart/templates/config.yaml": template("a"),
+  };
+  const paths = ({ bundles }) => bundles.map(({ path }) => path);
+
+  test("a new chart version builds no other release's folder", async () => {
+    const { path, log } = wrappedKustomize('[ "$1" = build ] && echo "$2" >> "$log"');
+    vi.stubEnv("PATH", path);
+    const report = await checkEdits(cluster, shop("1.1.0")).finally(vi.unstubAllEnvs);
+    expect([report.findings, paths(report.change)]).toEqual([[], ["apps/shop"]]);
+    expect(readFileSync(log, "utf8")).toContain("apps/shop");
+    expect(readFileSync(log, "utf8")).not.toContain("apps/mail");
+  });
+
+  test("any other change has the whole cluster checked", async () => {
+    expect(paths(await checkEdits(cluster, shop("1.0.0", configMap("new", {}))))).toContain("apps/mail");
+  });
+
+  test("a version that becomes a variable with no value is found", async () => {
+    const { findings } = await checkEdits(cluster, shop("${VERSION}"));
+    expect(findings.map(({ rule }) => rule)).toEqual(["unresolved-variable"]);
+  });
+
+  test("a chart in the repository is compared though its release is untouched", async () => {
+    expect(paths(await diffEdits(cluster, { "chart/templates/config.yaml": template("b") }))).toEqual(["chart"]);
+  });
+
+  test("a count of replicas that Flux now puts back over a script's is found", async () => {
+    const web = deployment("web");
+    const { findings } = await checkEdits(
+      { ...cluster, ...shop("1.0.0", web), "scale.sh": script("kubectl scale deployment web --replicas=5") },
+      shop("1.0.0", { ...web, spec: { ...web.spec, replicas: 2 } }),
+    );
+    expect(places(findings)).toEqual(["warning managed-object-edit scale.sh:3"]);
+  });
 });

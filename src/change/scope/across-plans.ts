@@ -55,7 +55,7 @@ export function withCounterparts(chosen: readonly PlanPair[], pairs: readonly Pl
   return new Set([...chosen, ...editors, ...managers]);
 }
 
-function edits(pair: PlanPair): boolean {
+export function edits(pair: PlanPair): boolean {
   return plansOf(pair).some((plan) => stepsOf(plan, "edit").some(({ verb }) => verb !== "restart"));
 }
 

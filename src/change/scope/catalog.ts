@@ -62,7 +62,9 @@ function usedGroups({ head }: Sides): string[] {
   return [...new Set(found)];
 }
 
-/** A whole value, as a name is: in YAML, in JSON, in either as a plan quotes it, or in a flag. */
+/** A field that may refer to another object, in YAML, in JSON, or in either as a plan quotes it. */
+const REFERENCE = /(?:ame|ccount|amespace|alue)\\?"?: *\\?["']?([a-z\d][a-z\d.:-]*)/g;
+/** Any whole value, since a chart's values and flags may give a name under any key. */
 const VALUE = /(?:: *|=)\\?["']?([a-z\d][a-z\d.:-]*)(?=[\\"',}\]]| *(?:#|$))/gm;
 /** A template puts a name together from parts, such as the release's name and a suffix. */
 const COMPOSED_NAME = /^[a-z\d]+(?:-+[a-z\d]+)+$/;
@@ -85,7 +87,9 @@ function changeOfNames(sides: Sides, mentions: readonly string[]): CatalogChange
     });
   return {
     asks(text) {
-      for (const [, name = ""] of text.matchAll(VALUE)) if (byName.has(name) && answerDiffers(name)) return true;
+      const isManifest = /^kind:/m.test(text) && !/^helmCharts:/m.test(text);
+      for (const pattern of isManifest ? [REFERENCE] : [REFERENCE, VALUE])
+        for (const [, name = ""] of text.matchAll(pattern)) if (byName.has(name) && answerDiffers(name)) return true;
       return false;
     },
     chartsMay: [...byName.keys()].some((name) => COMPOSED_NAME.test(name)),

@@ -9,6 +9,8 @@ const CONTAINER_FIELD =
   /\.(?:initC|c)ontainers\[[^\]]+\]\.(?:image|imagePullPolicy|args|command|resources|\w+Probe|env\[[^\]]+\]\.value)(?:$|[.[ ])/;
 const PLAIN_VARIABLE = /\.(?:initC|c)ontainers\[[^\]]+\]\.env(?:\[[^\]]+\])?$/;
 const POD_FIELD = /\.spec\.(?:nodeSelector|tolerations|affinity|topologySpreadConstraints|terminationGrace\w+)\b/;
+/** Which release of a chart or an image. */
+const RELEASE_FIELD = /^spec\.(?:chart\.spec\.version|ref\.(?:tag|digest)|values\.(?:.*\.)?(?:tag|digest))$/;
 const METADATA_KEY = /(?:^|\.)metadata\.(labels|annotations)(?:\.([\w-]+)|\["(.+)"\])$/;
 /** Tools put their own keys under their own domains. */
 const USERS_KEY =
@@ -37,6 +39,8 @@ export function labelKeysOf({ fields }: ObjectDifference): string[] {
 function isLocalField({ ref, after: manifest }: ObjectDifference, { path, before, after }: FieldDifference): boolean {
   const [, , plain, quoted] = METADATA_KEY.exec(path) ?? [];
   if (plain ?? quoted) return USERS_KEY.test(plain ?? quoted ?? "");
+  if (/^(?:helm|source)\.toolkit\.fluxcd\.io$/.test(ref.group))
+    return RELEASE_FIELD.test(path) && typeof before === "string" && typeof after === "string";
   if (!builtinKind(ref.group, ref.kind)) return false;
   if (path === "spec.replicas") return before !== 0 && after !== 0;
   if (/^(?:data|binaryData|stringData)[.[]/.test(path)) {

@@ -1,5 +1,4 @@
 import { posix } from "node:path";
-import { nameOf } from "../../kube/object.ts";
 import type { Plan } from "../../plan/plan.ts";
 import type { BundleSource } from "../../render/bundle.ts";
 import { CONFIG_FILES } from "../../repo/config.ts";
@@ -10,9 +9,10 @@ import { pathOf } from "../bundles.ts";
 import type { ComparedBundle } from "../objects/summarise.ts";
 import { type PlanPair, plansOf, sourcesOf } from "../plans.ts";
 import type { Side, Sides } from "../sides.ts";
-import { manages, sharersOfComponents, withCounterparts, writersOfConfig } from "./across-plans.ts";
+import { edits, manages, sharersOfComponents, withCounterparts, writersOfConfig } from "./across-plans.ts";
 import { askersOfCatalog } from "./catalog.ts";
-import { isLocal, labelKeysOf } from "./local.ts";
+import { labelKeysOf } from "./local.ts";
+import { isRoutine, reachesFar } from "./reach.ts";
 import { mayHold, usesFile } from "./reading.ts";
 
 /** The plans that a change can affect. Any other has the same findings on both sides. */
@@ -30,11 +30,12 @@ export function scopeOf(sides: Sides, pairs: readonly PlanPair[], compared: read
   const maySelect = mayHold(sides, (text) => labelKeys.some((key) => text.includes(key)), {
     counts: (source) => !sides.isTouched(source),
   });
+  const isRoutineChange = compared.every(isRoutine);
   const whole = [
     ...touched.filter(
       (pair) =>
         pair.isEdited ||
-        manages(pair) ||
+        (manages(pair) && !isRoutineChange) ||
         plansOf(pair).some((plan) => sourcesOf(plan).some((source) => farReaching.has(pathOf(source)))) ||
         usesFile(sides, pair, (path) => sides.differs(path) && hasSuppressions(sides, path)) ||
         (labelKeys.length > 0 && maySelect(pair)),
@@ -44,7 +45,8 @@ export function scopeOf(sides: Sides, pairs: readonly PlanPair[], compared: read
     ...writersOfConfig(sides, pairs, compared.filter(reachesFar)),
   ];
   const all = withCounterparts(whole, pairs);
-  return { whole: all, inPart: new Set(touched.filter((pair) => !all.has(pair))) };
+  const inPart = touched.some(manages) ? [...touched, ...pairs.filter(edits)] : touched;
+  return { whole: all, inPart: new Set(inPart.filter((pair) => !all.has(pair))) };
 }
 
 /** Adds the plans that may repeat these findings. Such a plan decides whether one is really new, or really gone. */
@@ -81,19 +83,6 @@ function affectsEverything({ base, head, changed, differs }: Sides): boolean {
   // What is ignored decides which files the Catalog reads.
   const [before, after] = [base, head].map(({ repo }) => listFiles(repo).files.filter((path) => !changed.has(path)));
   return String(before) !== String(after);
-}
-
-export function reachesFar({ base, head, differences }: ComparedBundle): boolean {
-  if (!base || !head || !differences.every(isLocal)) return true;
-  const [before, after] = [base, head].map(({ manifests, gaps, failure }) =>
-    JSON.stringify([
-      manifests.map(({ file, object, generator }) => [file, object.kind, generator?.hash, generator?.name]),
-      manifests.map(({ object, generator }) => generator?.fixedName ?? nameOf(object)),
-      gaps.map(({ reason, address, groups }) => [reason, address, groups]),
-      failure?.message,
-    ]),
-  );
-  return before !== after;
 }
 
 export function hasSuppressions({ base, head }: Sides, path: string): boolean {

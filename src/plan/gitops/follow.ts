@@ -10,7 +10,7 @@ import { bootstrapOf, FLUX_NAMESPACE } from "./flux/bootstrap.ts";
 import { dependenciesOf } from "./flux/dependencies.ts";
 import { readHelmRelease } from "./flux/helm-release.ts";
 import { readKustomization } from "./flux/kustomization.ts";
-import type { Inventory, Landing } from "./inventory.ts";
+import type { Inventory, Landing, Sought } from "./inventory.ts";
 import { isArgoCd, roleOf } from "./kinds.ts";
 import { type Context, type Declared, type Scope, type Sync, unknownSource, type Work } from "./sync.ts";
 
@@ -53,7 +53,7 @@ function identityOf({ home, ref, start, ifCluster, manifest }: Declared): string
 interface Attempt {
   sync: Sync;
   /** Lookups that found nothing. */
-  misses: { name: string; retry(): unknown }[];
+  misses: (Sought & { retry(): unknown })[];
 }
 
 /** Follows these objects, and all that they apply in turn. Each round renders its bundles in parallel. */
@@ -68,7 +68,7 @@ export async function follow(first: readonly Declared[], inventory: Inventory, c
     const misses: Attempt["misses"] = [];
     const find: Scope["find"] = (kind, name, namespace) => {
       const retry = () => inventory.find(declared.home, kind, name, namespace);
-      if (!retry()) misses.push({ name, retry });
+      if (!retry()) misses.push({ kind, name, retry });
       return retry();
     };
     const work = read(declared, { ...context, origins, find });
@@ -105,8 +105,8 @@ export async function follow(first: readonly Declared[], inventory: Inventory, c
     let due = attempts.filter(({ misses }) => misses.length === 0);
     if (due.length === 0) {
       const missed = uniqueBy(
-        attempts.flatMap(({ misses }) => misses.map(({ name }) => name)),
-        (name) => name,
+        attempts.flatMap(({ misses }) => misses),
+        ({ kind, name }) => `${kind}/${name}`,
       );
       if (await inventory.lookFor(missed)) continue;
       due = likeliestSuppliers(attempts);

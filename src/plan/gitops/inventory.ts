@@ -1,8 +1,8 @@
 import { type KubeObject, namespaceOf } from "../../kube/object.ts";
 import type { BundleSource, Manifest } from "../../render/bundle.ts";
 import { remember } from "../../repo/collections.ts";
-import { mayDeclare, namesOf } from "./kinds.ts";
-import { bytesOf } from "./scan.ts";
+import { textOrNothing } from "../../repo/repo.ts";
+import { mayDeclare, mayLeadToFolder, namesOf } from "./kinds.ts";
 import type { Context } from "./sync.ts";
 
 /** Where a source's objects land. */
@@ -11,13 +11,18 @@ export interface Landing {
   namespace?: string;
 }
 
+export interface Sought {
+  kind: string;
+  name: string;
+}
+
 /** The objects of one plan's clusters, rendered only as far as finding the controllers' work needs. */
 export interface Inventory {
   /** The objects of the sources that may hold a Flux or Argo CD object. The others are put aside. */
   add(sources: readonly BundleSource[], landing: Landing): Promise<Manifest[]>;
   find(cluster: string, kind: string, name: string, namespace: string | undefined): KubeObject | undefined;
-  /** Renders the sources put aside that mention one of these names. False if there is none. */
-  lookFor(names: readonly string[]): Promise<boolean>;
+  /** Renders the sources put aside that may define one of these objects. False if there is none. */
+  lookFor(objects: readonly Sought[]): Promise<boolean>;
 }
 
 export function inventoryOf(context: Context): Inventory {
@@ -42,7 +47,10 @@ export function inventoryOf(context: Context): Inventory {
 
   return {
     add(sources, landing) {
-      const wanted = sources.filter((source) => source.kind === "objects" || mayHoldDeclarations(source, context));
+      const wanted = sources.filter(
+        (source) =>
+          source.kind === "objects" || (mayHoldDeclarations(source, context) && !isPassedOver(source, context)),
+      );
       for (const source of sources) if (!wanted.includes(source)) aside.add({ source, landing, searched: new Set() });
       return render(wanted.map((source) => ({ source, landing })));
     },
@@ -50,21 +58,36 @@ export function inventoryOf(context: Context): Inventory {
       objects
         .get(`${cluster} ${kind}/${name}`)
         ?.findLast((entry) => !namespace || !entry.namespace || entry.namespace === namespace)?.object,
-    async lookFor(names) {
+    async lookFor(sought) {
       const wanted = [...aside].filter(({ source, searched }) => {
-        const fresh = names.filter((name) => !searched.has(name) && searched.add(name));
+        const fresh = sought.filter(
+          ({ kind, name }) => !searched.has(`${kind}/${name}`) && searched.add(`${kind}/${name}`),
+        );
         if (fresh.length === 0) return false;
         const texts =
           source.kind === "inline"
             ? [source.text.text]
-            : Array.from(renderer.inputsOf(source), (path) => bytesOf(repo, path));
-        return texts.some((text) => fresh.some((name) => text.includes(name)));
+            : Array.from(renderer.inputsOf(source), (path) => textOrNothing(repo, path));
+        const holds = (part: string): boolean => texts.some((text) => text.includes(part));
+        // All else that is sought is a source of Flux's.
+        return fresh.some(
+          ({ kind, name }) => holds(name) && (kind === "ConfigMap" || kind === "Secret" || holds("source.")),
+        );
       });
       for (const item of wanted) aside.delete(item);
       await render(wanted);
       return wanted.length > 0;
     },
   };
+}
+
+function isPassedOver(source: BundleSource, { repo, renderer, passesOver }: Context): boolean {
+  return (
+    passesOver !== undefined &&
+    source.kind === "kustomize" &&
+    ![...renderer.inputsOf(source)].some((path) => mayLeadToFolder(textOrNothing(repo, path))) &&
+    passesOver(source)
+  );
 }
 
 /** Patches cannot add an object, so a source holds one only if one of its files does. */

@@ -39,3 +39,10 @@ export function mayDeclare(content: string | Buffer): boolean {
     (content.includes("argoproj.io/v1alpha1") && ARGO_OBJECT.test(content.toString()))
   );
 }
+
+/** False for a text whose only such objects are HelmReleases of charts in registries, and their sources. */
+export function mayLeadToFolder(text: string): boolean {
+  return /kustomize\.toolkit\.fluxcd\.io\/v\d|argoproj\.io\/v1alpha1|FluxInstance|GitRepository|ExternalArtifact|kind: *["']?HelmChart\b/.test(
+    text,
+  );
+}

@@ -11,6 +11,8 @@ export interface GitOpsInput {
   repo: Repo;
   config: Config;
   renderer: Renderer;
+  /** Asked of a source that leads to nothing but remote charts. If true, the plans lack the steps that install those. */
+  passesOver?(source: BundleSource): boolean;
 }
 
 export interface Context extends GitOpsInput {

@@ -1,5 +1,5 @@
-import { remember } from "../../repo/collections.ts";
 import { stringAt } from "../../repo/data.ts";
+import { perFile } from "../../repo/per-file.ts";
 import type { Repo } from "../../repo/repo.ts";
 import { mapFile } from "../../repo/span.ts";
 import { splitDocuments } from "../parse.ts";
@@ -12,25 +12,20 @@ export interface Head {
   namespace?: string;
 }
 
-const heads = new WeakMap<Repo, Map<string, Head[]>>();
-
 /** One for each of `writtenIn`'s documents. Ordinary block YAML is only skimmed, which is many times faster. */
 export function headsIn(repo: Repo, file: string): Head[] {
-  return remember(
-    remember(heads, repo, () => new Map<string, Head[]>()),
-    file,
-    () => {
-      const documents = splitDocuments(mapFile(file, unlessInvalid(() => repo.text(file)) ?? ""));
-      const skimmed = documents.map(({ text }) => skim(text));
-      if (skimmed.every((head) => head !== undefined)) return skimmed;
-      return writtenIn(repo, file).map(({ value }) => ({
-        kind: stringAt(value, "kind") ?? "",
-        name: stringAt(value, "metadata", "name") ?? "",
-        namespace: stringAt(value, "metadata", "namespace"),
-      }));
-    },
-  );
+  return unlessInvalid(() => readHeads(repo, file)) ?? [];
 }
+
+const readHeads = perFile((text, file, repo): Head[] => {
+  const skimmed = splitDocuments(mapFile(file, text)).map((document) => skim(document.text));
+  if (skimmed.every((head) => head !== undefined)) return skimmed;
+  return writtenIn(repo, file).map(({ value }) => ({
+    kind: stringAt(value, "kind") ?? "",
+    name: stringAt(value, "metadata", "name") ?? "",
+    namespace: stringAt(value, "metadata", "namespace"),
+  }));
+});
 
 function skim(document: string): Head | undefined {
   const kind = /^kind: +(\w+) *$/m.exec(document)?.[1];

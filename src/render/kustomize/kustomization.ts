@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { type Fields, isFields } from "../../repo/data.ts";
+import { perFile } from "../../repo/per-file.ts";
 import type { Repo } from "../../repo/repo.ts";
 import { mapFile, startOf } from "../../repo/span.ts";
 import { YamlError } from "../parse.ts";
@@ -50,12 +51,12 @@ export function kustomizationFilesIn(repo: Repo, dir: string): string[] {
 }
 
 /** Throws InputError. */
-export function readKustomization(repo: Repo, file: string): Kustomization {
-  const [first] = writtenDocuments(mapFile(file, repo.text(file)));
+export const readKustomization = perFile((text, file): Kustomization => {
+  const [first] = writtenDocuments(mapFile(file, text));
   const value = respell(first?.value ?? {});
   if (!isFields(value)) throw new YamlError(startOf(file), "a kustomization must be a map of fields");
   return { dir: posix.dirname(file), file, value, locate: first?.locate ?? (() => startOf(file)) };
-}
+});
 
 /**
  * kustomize is given what we parsed, never the user's own text, so it cannot find a reference that we did not see. Go's

@@ -1,3 +1,4 @@
+import { memoised } from "../../repo/collections.ts";
 import type { FileText } from "./texts.ts";
 
 /** Marks the address of an OLM package, which is always an operator. */
@@ -17,7 +18,7 @@ const APPLY_COMMAND = /(?:kubectl|KUBECTL|\boc)\W.*\b(?:apply|create)\b/;
 const INSTALLER = /\b(?:flux|istioctl|cilium|linkerd|clusterctl|olm) +(?:install|bootstrap|init)\b/g;
 
 /** The charts, URLs, packages and installers that a file names. It errs towards too many: these only silence warnings. */
-export function addressesIn({ path, text }: FileText): string[] {
+export const addressesIn = memoised(({ path, text }: FileText): string[] => {
   // An AppProject lists the sources that are allowed, not those that are installed.
   if (path.endsWith(".md") || text.includes("openAPIV3Schema") || /^kind: AppProject$/m.test(text)) return [];
   const captured = (pattern: RegExp): string[] => Array.from(text.matchAll(pattern), ([, found = ""]) => found);
@@ -29,7 +30,7 @@ export function addressesIn({ path, text }: FileText): string[] {
     ...(isOlm ? captured(SPEC_NAME).map((name) => OLM_PACKAGE + name) : []),
     ...(isManifest({ path, text }) ? [] : addressesInCommands(text)),
   ];
-}
+});
 
 export function isManifest({ path, text }: FileText): boolean {
   return /\.ya?ml$/.test(path) && /^kind:/m.test(text);

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { crdOf } from "../../kube/crd.ts";
 import { splitDocuments } from "../../render/parse.ts";
 import { readObjects } from "../../render/read-objects.ts";
-import { groupBy, once, remember, uniqueBy } from "../../repo/collections.ts";
+import { groupBy, memoised, once, remember, uniqueBy } from "../../repo/collections.ts";
 import { FatalError } from "../../repo/errors.ts";
 import type { Repo } from "../../repo/repo.ts";
 import { mapFile } from "../../repo/span.ts";
@@ -46,7 +46,7 @@ function filesByGroup(files: readonly FileText[]): Map<string, FileText[]> {
   return groupBy(found, ({ group }) => group);
 }
 
-export function groupsDefinedIn({ path, text }: FileText): string[] {
+export const groupsDefinedIn = memoised(({ path, text }: FileText): string[] => {
   if (
     path.endsWith(".md") ||
     !/kind"?: *["']?(?:CustomResourceDefinition|CompositeResourceDefinition|APIService)\b/.test(text)
@@ -61,7 +61,7 @@ export function groupsDefinedIn({ path, text }: FileText): string[] {
       ),
     ),
   ].filter((group) => !path.toLowerCase().includes("kustomiz") && group !== "apiextensions.k8s.io");
-}
+});
 
 function isProjectOf({ path, text }: FileText, group: string): boolean {
   const domain = posix.basename(path) === "PROJECT" ? /^domain: *(\S+)/m.exec(text)?.[1] : undefined;

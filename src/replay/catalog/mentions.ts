@@ -1,7 +1,7 @@
 import { DELETE_ANNOTATION } from "../../kube/appliers/cvo.ts";
 import { builtinKind } from "../../kube/builtin.ts";
 import type { ObjectRef } from "../../kube/object.ts";
-import { remember } from "../../repo/collections.ts";
+import { memoised, remember } from "../../repo/collections.ts";
 import type { FileText } from "./texts.ts";
 
 /** A text can have an object created only if it also speaks of that kind of object. */
@@ -35,7 +35,7 @@ export function mentionIndex(files: readonly FileText[]): (ref: ObjectRef) => bo
 
 type Mentions = [kind: string, names: readonly string[]][];
 
-export function mentionsIn({ path, text }: FileText): Mentions {
+export const mentionsIn = memoised(({ path, text }: FileText): Mentions => {
   if (!/\.ya?ml$/.test(path)) return wordsIn(text);
   return text.split(/^---/m).flatMap((document): Mentions => {
     const kind = /^kind: *["']?(\w+)/m.exec(document)?.[1] ?? "";
@@ -51,7 +51,7 @@ export function mentionsIn({ path, text }: FileText): Mentions {
     const mayCreateOthers = /\b(?:kubectl|oc) |-secret-name|certgen/.test(document);
     return [[kind, ownName ? [ownName] : []], ...(mayCreateOthers ? wordsIn(document.replace(PLAIN_FIELD, "")) : [])];
   });
-}
+});
 
 function wordsIn(text: string): Mentions {
   const kinds = KIND_WORDS.filter(([, pattern]) => pattern.test(text));

@@ -1,5 +1,6 @@
 import { skipFor } from "../../repo/errors.ts";
 import { listFiles } from "../../repo/files.ts";
+import { perFile } from "../../repo/per-file.ts";
 import type { Repo } from "../../repo/repo.ts";
 
 export interface FileText {
@@ -15,6 +16,9 @@ export function isCatalogFile(path: string): boolean {
   return DEPLOY_FILE.test(path);
 }
 
+/** One object for each content, so that what is found in it can be remembered. */
+const fileText = perFile((text, path): FileText => ({ path, text }));
+
 /** A file that cannot be read is reported by whatever applies it. */
 export function deployTexts(
   repo: Repo,
@@ -22,7 +26,7 @@ export function deployTexts(
 ): FileText[] {
   return paths.flatMap((path) => {
     try {
-      return [{ path, text: repo.text(path) }];
+      return [fileText(repo, path)];
     } catch (error) {
       skipFor(error);
       return [];

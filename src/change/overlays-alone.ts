@@ -1,5 +1,3 @@
-// Most changes give one overlay a new image tag, size or annotation. No deploy step makes a fault of such a value that
-// the overlay alone does not show, so the scripts, which can take far longer than the builds, need not be read.
 import { posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { impliedPlans } from "../check/implied.ts";
@@ -7,27 +5,28 @@ import type { Survey } from "../check/survey.ts";
 import { payloadsOf } from "../plan/gitops/cvo/payload.ts";
 import { mayDeclare } from "../plan/gitops/kinds.ts";
 import { scriptReader } from "../plan/scripts.ts";
-import type { Bundle, BundleSource } from "../render/bundle.ts";
-import { splitImage } from "../render/kustomize/edits.ts";
+import type { BundleSource } from "../render/bundle.ts";
 import { KUSTOMIZATION_FILES, readKustomization } from "../render/kustomize/kustomization.ts";
 import { unlessInvalid } from "../render/written.ts";
 import { deployTexts, type FileText, isCatalogFile } from "../replay/catalog/texts.ts";
 import { listFiles } from "../repo/files.ts";
 import type { Repo } from "../repo/repo.ts";
 import { compareBundles } from "./bundles.ts";
-import type { FieldDifference } from "./objects/fields.ts";
-import type { ComparedBundle } from "./objects/summarise.ts";
 import { paired, type Surveys, sourcesOf } from "./plans.ts";
 import { catalogChanges } from "./scope/catalog.ts";
-import { isMetadataKey, labelKeysOf } from "./scope/local.ts";
-import { hasSuppressions, reachesFar } from "./scope/scope.ts";
+import { labelKeysOf } from "./scope/local.ts";
+import { isRoutine } from "./scope/reach.ts";
+import { hasSuppressions } from "./scope/scope.ts";
 import { type Side, type Sides, touchedOverlays } from "./sides.ts";
 
 /** Any other field of a kustomization may act on what a script adds with `kustomize edit`. */
 const ROUTINE_FIELDS = /^(?:images|replicas|commonAnnotations|labels|patches\w*|\w+Generator)$/;
 
-/** The changed overlays as if no step applied them, if the change is one that no step could judge otherwise. */
-export async function routineOverlays(sides: Sides): Promise<Surveys | undefined> {
+/**
+ * The changed overlays as if no step applied them, if the change is routine and reaches nothing else. The scripts, which
+ * can take far longer to read than the overlays take to build, then need not be read.
+ */
+export async function overlaysAlone(sides: Sides): Promise<Surveys | undefined> {
   const sources = sides.changed.size > 0 ? touchedOverlays(sides) : [];
   if (sources.length === 0 || !staysWithin(sides, sources)) return undefined;
   const texts = textsOf(sides.head.repo);
@@ -38,7 +37,7 @@ export async function routineOverlays(sides: Sides): Promise<Surveys | undefined
     plans: impliedPlans(sides[side], []).filter((plan) => sourcesOf(plan).some(sides.isTouched)),
     skipped: [],
   });
-  const surveys = paired(surveyOf("base"), surveyOf("head"));
+  const surveys = paired(surveyOf("base"), surveyOf("head"), true);
   if (surveys.pairs.length !== sources.length || surveys.pairs.some(({ isEdited }) => isEdited)) return undefined;
   const compared = await compareBundles(sides, surveys.pairs);
   if (!compared.every(isRoutine)) return undefined;
@@ -100,23 +99,4 @@ function mayHaveController(repo: Repo, texts: readonly FileText[]): boolean {
 function isNamedElsewhere({ changed }: Sides, texts: readonly FileText[]): boolean {
   const names = [...changed].filter((path) => !isKustomization(path)).map((path) => posix.basename(path));
   return texts.some(({ path, text }) => !isKustomization(path) && names.some((name) => text.includes(name)));
-}
-
-function isRoutine(bundle: ComparedBundle): boolean {
-  const { base, head, differences } = bundle;
-  const overridesOf = (side?: Bundle): string[] | undefined => side?.overrides?.().map(({ id }) => id);
-  return (
-    !reachesFar(bundle) &&
-    // Only a build with no gap or failure has overrides. Whether a new one matches may depend on a script's edits.
-    head?.overrides !== undefined &&
-    isDeepStrictEqual(overridesOf(base), overridesOf(head)) &&
-    differences.every(({ fields }) => fields.every(isNewValue))
-  );
-}
-
-/** Whether a field exists can depend on the version of the step's cluster, and a variable on the step's environment. */
-function isNewValue({ path, before, after }: FieldDifference): boolean {
-  if (!["string", "number"].includes(typeof after) || String(after).includes("$")) return false;
-  if (path.endsWith(".image")) return splitImage(String(before)).name === splitImage(String(after)).name;
-  return typeof before === typeof after || (before === undefined && (isMetadataKey(path) || path === "spec.replicas"));
 }
