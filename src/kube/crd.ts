@@ -7,7 +7,7 @@ export interface Crd {
   kind: string;
   plural: string;
   clusterScoped: boolean;
-  versions: { name: string; served: boolean; schema: unknown }[];
+  versions: { name: string; served: boolean }[];
 }
 
 export function isCrd(object: KubeObject): boolean {
@@ -28,7 +28,6 @@ export function crdOf(object: KubeObject): Crd | undefined {
     versions: listAt(object, "spec", "versions").map((version) => ({
       name: stringAt(version, "name") ?? "",
       served: at(version, "served") === true,
-      schema: at(version, "schema", "openAPIV3Schema"),
     })),
   };
 }

@@ -1,7 +1,7 @@
 /** Finds the statements that cannot affect a plan. Most of a large script prints, or builds and loads images. */
 import { remember } from "../../repo/collections.ts";
 import type { Shell } from "./shell.ts";
-import { descendants, type SimpleCommand, type SyntaxNode } from "./syntax.ts";
+import { descendants, type SimpleCommand, type Statement, type SyntaxNode } from "./syntax.ts";
 import { isExhausted } from "./world.ts";
 
 interface Summary {
@@ -26,8 +26,9 @@ const MAX_DEPTH = 8;
 const summaries = new WeakMap<SyntaxNode, Summary>();
 
 /** For a statement whose status and output nothing reads. */
-export function isInert(shell: Shell, node: SyntaxNode): boolean {
-  const { matters, hasLocalEffects, calls, onlyPrints } = summaryOf(node);
+export function isInert(shell: Shell, statement: Statement): boolean {
+  if (mattersByItself(statement.command)) return false;
+  const { matters, hasLocalEffects, calls, onlyPrints } = summaryOf(statement);
   if (matters || hasLocalEffects || !areInert(shell, calls, 0)) return false;
   if (!onlyPrints) shell.process.facts.needsLeniency = true;
   return true;

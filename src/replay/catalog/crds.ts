@@ -1,11 +1,13 @@
 import { posix } from "node:path";
 import { crdOf } from "../../kube/crd.ts";
+import type { Manifest } from "../../render/bundle.ts";
+import { withoutSchemas } from "../../render/crd-schemas.ts";
 import { splitDocuments } from "../../render/parse.ts";
 import { readObjects } from "../../render/read-objects.ts";
 import { groupBy, memoised, once, remember, uniqueBy } from "../../repo/collections.ts";
 import { FatalError } from "../../repo/errors.ts";
 import type { Repo } from "../../repo/repo.ts";
-import { mapFile } from "../../repo/span.ts";
+import { type MappedText, mapFile } from "../../repo/span.ts";
 import type { CatalogCrd } from "../facts.ts";
 import { deployTexts, type FileText } from "./texts.ts";
 
@@ -74,11 +76,24 @@ function crdsIn(repo: Repo, { path, text }: FileText, kind: string): CatalogCrd[
   const namesKind = (part: string): boolean => ["", '"', "'"].some((quote) => part.includes(`: ${quote}${kind}`));
   return (namesKind(text) ? splitDocuments(mapFile(path, text)) : [])
     .filter((document) => namesKind(document.text))
-    .flatMap((document) => readObjects(repo, document, path).manifests)
-    .flatMap((manifest) => {
-      const crd = crdOf(manifest.object);
-      return crd ? [{ crd, manifest }] : [];
-    });
+    .flatMap((document) => crdsInDocument(repo, path, document));
+}
+
+/** The schemas, which are nearly all of the text, are parsed only for whoever asks for the object. */
+function crdsInDocument(repo: Repo, file: string, document: MappedText): CatalogCrd[] {
+  const whole = once(() => readObjects(repo, document, file).manifests);
+  const outlines = readObjects(repo, { ...document, text: withoutSchemas(document.text, false) }, file).manifests;
+  return outlines.flatMap((outline, index) => {
+    const crd = crdOf(outline.object);
+    const manifest = {
+      file,
+      get object() {
+        return (whole()[index] ?? outline).object;
+      },
+      locate: (path, part) => whole()[index]?.locate(path, part) ?? document.spanAt(0, 0),
+    } satisfies Manifest;
+    return crd ? [{ crd, manifest }] : [];
+  });
 }
 
 function configuredFiles(repo: Repo, path: string): string[] {
