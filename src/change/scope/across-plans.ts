@@ -1,7 +1,6 @@
 import { nameOf, refOf } from "../../kube/object.ts";
 import { type Plan, stepsOf } from "../../plan/plan.ts";
 import { isConfig } from "../../replay/config-uses.ts";
-import { groupBy } from "../../repo/collections.ts";
 import { textOrNothing } from "../../repo/repo.ts";
 import type { ComparedBundle } from "../objects/summarise.ts";
 import { inOnlyOne } from "../pairing.ts";
@@ -23,12 +22,16 @@ export function writersOfConfig(
     .map(({ object, generator }) => generator?.name ?? nameOf(object));
   const distinct = [...new Set(names)];
   const mayWrite = mayHold(sides, (text) => distinct.some((name) => text.includes(name)));
-  const onRunningCluster = ({ entry, steps }: Plan): boolean =>
-    entry.tool !== "implied" &&
-    [...groupBy(steps, ({ cluster }) => cluster).values()].some((run) =>
-      run.every(({ kind }) => kind !== "create-cluster"),
-    );
-  return names.length > 0 ? pairs.filter((pair) => plansOf(pair).some(onRunningCluster) && mayWrite(pair)) : [];
+  const writes = (pair: PlanPair): boolean =>
+    mayWrite({ ...pair, base: onRunningClusters(pair.base), head: onRunningClusters(pair.head) });
+  return names.length > 0 ? pairs.filter(writes) : [];
+}
+
+/** The plan's steps on the clusters that it does not create. */
+function onRunningClusters(plan: Plan | undefined): Plan | undefined {
+  if (!plan || plan.entry.tool === "implied") return undefined;
+  const created = new Set(stepsOf(plan, "create-cluster").map(({ cluster }) => cluster));
+  return { ...plan, steps: plan.steps.filter(({ cluster }) => !created.has(cluster)), lostFailures: [] };
 }
 
 /** An override in a Component is idle only if it is so in every bundle, so one that leaves or joins affects the rest. */
