@@ -41,7 +41,10 @@ function trim(schema) {
     return target && { $ref: `#/definitions/${target.name}` };
   }
   if (schema?.type === "array" && schema[STRATEGY]?.includes("merge"))
-    return { ...Object.fromEntries(MERGE_FIELDS.map((field) => [field, schema[field]])), items: trim(schema.items) ?? {} };
+    return {
+      ...Object.fromEntries(MERGE_FIELDS.map((field) => [field, schema[field]])),
+      items: trim(schema.items) ?? {},
+    };
   const additionalProperties = schema?.additionalProperties && trim(schema.additionalProperties);
   return additionalProperties && { additionalProperties };
 }

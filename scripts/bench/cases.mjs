@@ -27,7 +27,7 @@ export function peerCases({ dir, overlays }, schemas) {
   ].filter(Boolean);
 }
 
-export function ownCases({ dir, edited, touch, scratch }, all) {
+export function ownCases({ dir, edited, annotate, rename, scratch }, all) {
   const env = { DEPLOYLINT_CACHE_DIR: join(scratch, "cache") };
   const cli = (name, args, rest) => ({
     name,
@@ -38,9 +38,11 @@ export function ownCases({ dir, edited, touch, scratch }, all) {
   const main = [
     cli("check, no cache", ["check", dir, "--no-cache"]),
     cli("check, warm cache", ["check", dir], { warmUp: true }),
-    edited && cli("check, warm, one edit", ["check", edited], { warmUp: true, before: touch }),
-    edited && cli("check --base, no cache", ["check", edited, "--base", "HEAD", "--no-cache"]),
-    edited && cli("check --base, warm", ["check", edited, "--base", "HEAD"], { warmUp: true, before: touch }),
+    edited && cli("check, warm, annotated", ["check", edited], { warmUp: true, before: annotate }),
+    ...Object.entries(edited ? { annotated: annotate, renamed: rename } : {}).flatMap(([edit, before]) => [
+      cli(`--base, no cache, ${edit}`, ["check", edited, "--base", "HEAD", "--no-cache"], { before }),
+      cli(`--base, warm, ${edit}`, ["check", edited, "--base", "HEAD"], { before }),
+    ]),
   ];
   if (!all) return main.filter(Boolean);
   const copy = join(scratch, "fixed");
@@ -51,7 +53,7 @@ export function ownCases({ dir, edited, touch, scratch }, all) {
   return [
     ...main,
     cli("plan, no cache", ["plan", dir, "--no-cache"]),
-    edited && cli("diff, no cache", ["diff", edited, "--base", "HEAD", "--no-cache"]),
+    edited && cli("diff, no cache, annotated", ["diff", edited, "--base", "HEAD", "--no-cache"], { before: annotate }),
     cli("check --fix, warm", ["check", copy, "--fix"], { before: freshCopy, warmUp: true }),
     ...["json", "sarif", "markdown", "github", "junit"].map((format) =>
       cli(`--format ${format}, warm`, ["check", dir, "--format", format]),

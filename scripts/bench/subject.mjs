@@ -25,7 +25,7 @@ export async function overlaysOf(dir, scratch) {
     }));
 }
 
-/** A committed copy, in whose work tree one overlay gains an annotation on every object. `touch` gives it a new value. */
+/** A committed copy, and two edits of one overlay in its work tree. Each replaces the last, and has a new value each time. */
 export function copyWithOneChange(dir, overlay, scratch) {
   const copy = join(scratch, "edited");
   cpSync(dir, copy, {
@@ -47,12 +47,14 @@ export function copyWithOneChange(dir, overlay, scratch) {
     overlay,
     readdirSync(join(copy, overlay)).find((name) => /^kustomization(\.ya?ml)?$/i.test(name)),
   );
-  const kustomization = parseDocument(readFileSync(file, "utf8"));
+  const committed = readFileSync(file, "utf8");
   let edits = 0;
-  const touch = () => {
-    kustomization.setIn(["commonAnnotations", "example.com/changed"], `v${++edits}`);
-    writeFileSync(file, String(kustomization));
-  };
-  touch();
-  return { edited: copy, touch };
+  const setter =
+    (...path) =>
+    () => {
+      const kustomization = parseDocument(committed);
+      kustomization.setIn(path, `v${++edits}`);
+      writeFileSync(file, String(kustomization));
+    };
+  return { edited: copy, annotate: setter("commonAnnotations", "example.com/changed"), rename: setter("namePrefix") };
 }
