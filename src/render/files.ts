@@ -1,5 +1,4 @@
 import { posix } from "node:path";
-import picomatch from "picomatch";
 import { groupOf } from "../kube/object.ts";
 import { skipFor } from "../repo/errors.ts";
 import type { Repo } from "../repo/repo.ts";
@@ -31,24 +30,12 @@ export function expandPaths(repo: Repo, { paths, recursive }: FilesSource): Expa
       } else if (recursive && repo.realPath(path) === posix.join(repo.realPath(dir) ?? dir, name)) walk(path);
     }
   };
-  for (const path of paths.flatMap((given) => matchesOf(repo, given, found.folders))) {
+  for (const path of paths) {
     const kind = repo.kindOf(path);
     if (kind === "directory") walk(path);
     else found[kind === "file" ? "files" : "absent"].push(path);
   }
   return found;
-}
-
-/** kubectl expands a pattern that the shell left alone. */
-function matchesOf(repo: Repo, pattern: string, listed: string[]): string[] {
-  if (!/[*?[]/.test(pattern) || repo.kindOf(pattern) !== "missing") return [pattern];
-  const folders = matchesOf(repo, posix.dirname(pattern), listed);
-  listed.push(...folders);
-  const matches = picomatch(posix.basename(pattern), { dot: true, noextglob: true, nobrace: true });
-  const paths = folders.flatMap((dir) =>
-    repo.list(dir).flatMap((name) => (matches(name) ? posix.join(dir, name) : [])),
-  );
-  return paths.length > 0 ? paths : [pattern];
 }
 
 export function renderFiles(repo: Repo, source: FilesSource & SourceContext): Contents {

@@ -43,7 +43,7 @@ it("reads a folder by name and extension, with Lists, JSON streams and empty doc
     "notes.txt": yaml(configMap("named")),
   };
   expect(namesOf(await read(files))).toEqual(["1", "2", "3"]);
-  expect(namesOf(await read(files, { paths: ["*.yml", "notes.txt"] }))).toEqual(["3", "named"]);
+  expect(namesOf(await read(files, { paths: ["b.yml", "notes.txt"] }))).toEqual(["3", "named"]);
   const { manifests } = await read(files, { recursive: true });
   expect(manifests.map(({ locate }) => placeOf(locate(["kind"])))).toEqual([
     "10.json:3",

@@ -4,6 +4,7 @@ import { withoutCredentials } from "../../repo/address.ts";
 import { isKnown, UNKNOWN } from "../../repo/unknown.ts";
 import type { Apply } from "../plan.ts";
 import { FILTERED } from "../shell/contents.ts";
+import { expandGlob, hasWildcard } from "../shell/patterns.ts";
 import { type Command, PRESUMED_OK, print, type Result } from "../shell/shell.ts";
 import { type Arguments, parseArguments, wordsOf } from "./arguments.ts";
 import { clusterOf, contextNamed, kubeconfigText, switchContext } from "./contexts.ts";
@@ -80,7 +81,11 @@ function inputsOf(command: Command, args: Arguments): Input[] {
   if (folder !== undefined) return [{ sources: [kustomizationAt(command, folder)] }];
   const names = args.all("-f", "--filename").flatMap((value) => value.split(","));
   const more = names.length > 0 ? args.words.filter((word) => /\.(ya?ml|json)$/.test(word)) : [];
-  return [...names, ...more].flatMap((name) => inputsAt(command, name, args.has("-R", "--recursive")));
+  // kubectl expands a pattern that the shell left alone.
+  const matchesOf = (name: string): string[] => (hasWildcard(name) ? expandGlob(command.shell, name) : [name]);
+  return [...names, ...more]
+    .flatMap(matchesOf)
+    .flatMap((name) => inputsAt(command, name, args.has("-R", "--recursive")));
 }
 
 function printRewritten(command: Command, args: Arguments): Result {

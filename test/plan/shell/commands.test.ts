@@ -37,6 +37,8 @@ describe("what an apply gets", () => {
       [{ kind: "remote", address: "https://example.com/x.yaml" }],
     ],
     ["kubectl apply -k github.com/o/r/config?ref=v1", [{ kind: "remote" }]],
+    ["kubectl apply -f 'k8s/o*.yaml'", [{ kind: "files", paths: ["k8s/one.yaml"] }]],
+    ["kubectl apply -f 'https://example.com/x.yaml?ref=v1'", [{ kind: "remote" }]],
     ["kubectl apply -f gone.yaml", [{ kind: "files", paths: ["gone.yaml"] }]],
     ["render-it --to out/x.yaml; kubectl apply -f out/x.yaml", [{ kind: "unknown" }]],
     ["kubectl apply -k overlays/$1", [{ kind: "unknown", reason: expect.stringContaining("overlays/…") }]],
