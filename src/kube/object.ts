@@ -42,6 +42,11 @@ export function annotationsOf(object: KubeObject): Fields {
   return fieldsAt(object, "metadata", "annotations");
 }
 
+/** The keys and values of a ConfigMap or Secret. */
+export function dataOf(config: KubeObject): Fields {
+  return { ...fieldsAt(config, "binaryData"), ...fieldsAt(config, "data"), ...fieldsAt(config, "stringData") };
+}
+
 export function is(object: KubeObject, group: string, kind: string): boolean {
   return object.kind === kind && groupOf(object) === group;
 }

@@ -29,6 +29,11 @@ function syncOptionsOf(step: Step): string[] {
   return isControllerStep(step) ? stringsAt(step.control.manifest.object, "spec", "syncPolicy", "syncOptions") : [];
 }
 
+export function appliesServerSide(step: StepOf<"apply">, object: KubeObject): boolean {
+  if (step.applier === "argocd") return hasSyncOption(object, syncOptionsOf(step), "ServerSideApply");
+  return step.applier === "server-side" || step.applier === "flux";
+}
+
 /** Whether this step stores the object in the last-applied annotation. Argo CD decides that for each object. */
 export function appliesClientSide(step: StepOf<"apply">, object: KubeObject): boolean {
   if (step.applier !== "argocd") return APPLIERS[step.applier].clientSide;

@@ -4,6 +4,7 @@ import type { Diff } from "../../change/diff.ts";
 import { showRef } from "../../kube/object.ts";
 import { placeOf } from "../../repo/span.ts";
 import { printableLine, withoutCommands } from "../printable.ts";
+import { someOf } from "../tally.ts";
 import { totalsOf } from "./totals.ts";
 
 type Colors = ReturnType<typeof pc.createColors>;
@@ -40,9 +41,9 @@ function objectLines(object: ObjectChange, nameBundles: boolean, colors: Colors)
   const tints: Record<string, (line: string) => string> = { "+": colors.green, "-": colors.red };
   return [
     colors.bold(`${colors[ACTION_COLOR[action]](action)} ${title}`) +
-      (nameBundles ? colors.dim(`  in ${someOf(bundles)}`) : ""),
+      (nameBundles ? colors.dim(`  in ${listed(bundles)}`) : ""),
     ...(risk ? [colors.bold(colors.red(`  caution: ${printableLine(risk)}`))] : []),
-    ...(restarts.length > 0 ? [`  restarts ${someOf(restarts.map(showRef))}`] : []),
+    ...(restarts.length > 0 ? [`  restarts ${listed(restarts.map(showRef))}`] : []),
     ...fields.flatMap(({ path, lines }) => [
       `  ${colors.cyan(printableLine(path))}`,
       ...lines.map((line) => `    ${(tints[line.charAt(0)] ?? colors.dim)(printableLine(line))}`),
@@ -62,7 +63,6 @@ function bundleLines(bundles: readonly BundleChange[]): string[] {
   });
 }
 
-function someOf(names: readonly string[]): string {
-  const rest = names.length - MAX_NAMED;
-  return printableLine(names.slice(0, MAX_NAMED).join(", ")) + (rest > 0 ? ` and ${rest} more` : "");
+function listed(names: readonly string[]): string {
+  return printableLine(someOf(names, MAX_NAMED));
 }

@@ -1,7 +1,7 @@
 import type { Change, ObjectChange } from "../../change/change.ts";
 import { type ObjectRef, showRef } from "../../kube/object.ts";
 import { groupBy } from "../../repo/collections.ts";
-import { counted } from "../tally.ts";
+import { counted, someOf } from "../tally.ts";
 import type { Detail } from "./detail.ts";
 import { bullets, code, fenced, folded, prose, table } from "./escape.ts";
 
@@ -77,10 +77,4 @@ function groupBlock(group: readonly [ObjectChange, ...ObjectChange[]], bundleCou
 
 function refCode(ref: ObjectRef): string {
   return code(showRef(ref));
-}
-
-function someOf(items: readonly string[], most: number): string {
-  const named = items.slice(0, most);
-  const rest = items.length - named.length;
-  return named.join(", ") + (rest > 0 ? ` and ${rest} more` : "");
 }

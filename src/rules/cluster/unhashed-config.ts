@@ -1,10 +1,10 @@
-import { annotationsOf, type KubeObject, nameOf, showRef } from "../../kube/object.ts";
+import { annotationsOf, dataOf, type KubeObject, nameOf, showRef } from "../../kube/object.ts";
 import { containersOf, isLongRunning, podTemplateOf } from "../../kube/workload.ts";
 import type { Generator } from "../../render/bundle.ts";
 import { type ConfigUse, configUsesOf, restartAfter } from "../../replay/config-uses.ts";
 import type { Placed, Run } from "../../replay/facts.ts";
 import { uniqueBy } from "../../repo/collections.ts";
-import { at, fieldsAt, stringAt } from "../../repo/data.ts";
+import { at, stringAt } from "../../repo/data.ts";
 import type { Outcome, Related, Rule } from "../rule.ts";
 
 /** A long-running workload that keeps its old settings when this config is edited. */
@@ -38,7 +38,7 @@ export function staleConfigUses(run: Run): StaleConfigUse[] {
 
 /** An empty object is one that a controller fills, and an immutable one has to be renamed anyway. */
 function isEditable(config: KubeObject): boolean {
-  const values = ["data", "stringData", "binaryData"].flatMap((field) => Object.values(fieldsAt(config, field)));
+  const values = Object.values(dataOf(config));
   return values.some(Boolean) && config.immutable !== true && config.type !== "kubernetes.io/service-account-token";
 }
 

@@ -1,10 +1,10 @@
 import type { Need } from "../../kube/needs.ts";
-import { annotationsOf, type KubeObject, labelsOf, showRef } from "../../kube/object.ts";
+import { annotationsOf, dataOf, type KubeObject, labelsOf, showRef } from "../../kube/object.ts";
 import { keysMadeBy } from "../../replay/controller-made.ts";
 import type { Placed, Run } from "../../replay/facts.ts";
 import { controllersThatCan } from "../../replay/permissions.ts";
 import { isRewritten } from "../../replay/presence.ts";
-import { at, fieldsAt, listAt } from "../../repo/data.ts";
+import { at, listAt } from "../../repo/data.ts";
 import { didYouMean } from "../../repo/suggest.ts";
 import { isLiteral } from "../../repo/unknown.ts";
 import type { Outcome } from "../rule.ts";
@@ -40,7 +40,7 @@ export function missingParts(run: Run, user: Placed, need: Need, providers: read
 
 function keysOf(config: KubeObject): string[] | undefined {
   if (config.apiVersion !== "v1") return keysMadeBy(config);
-  return ["data", "stringData", "binaryData"].flatMap((field) => Object.keys(fieldsAt(config, field)));
+  return Object.keys(dataOf(config));
 }
 
 function portsOf(service: KubeObject): string[] {

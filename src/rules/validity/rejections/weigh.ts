@@ -2,12 +2,12 @@ import { hasSyncOption } from "../../../kube/appliers/argocd.ts";
 import { APPLIERS } from "../../../kube/appliers/index.ts";
 import { annotationsOf, nameOf, namespaceOf } from "../../../kube/object.ts";
 import type { Fault } from "../../../kube/validation/fault.ts";
-import { isControllerStep } from "../../../plan/gitops/control.ts";
+import { appliesServerSide } from "../../../plan/gitops/control.ts";
 import type { Bundle, Manifest } from "../../../render/bundle.ts";
 import type { Placed, Run } from "../../../replay/facts.ts";
 import { isRewritten } from "../../../replay/presence.ts";
 import { remember } from "../../../repo/collections.ts";
-import { isFields, stringsAt } from "../../../repo/data.ts";
+import { isFields } from "../../../repo/data.ts";
 import type { Severity } from "../../rule.ts";
 import { mutatingWebhookFor } from "../mutation.ts";
 import type { Omission } from "./skips.ts";
@@ -36,7 +36,7 @@ export function weigh(given: Case, missingFields: number): Rejection | Omission[
     return fault.kind === "api" || fault.kind === "unknown-field"
       ? rejected("unless the step's rewriting mends it")
       : "rewritten";
-  if (fault.kind === "duplicate-key" && !isServerSide(placed))
+  if (fault.kind === "duplicate-key" && !appliesServerSide(placed.step, placed.object))
     return comes("note", "would be rejected by server-side apply");
   if (fault.kind === "unknown-field" && !fault.needed && !isStrict(placed))
     return comes(
@@ -76,19 +76,12 @@ function isTemplate(bundle: Bundle): boolean {
   );
 }
 
-function isServerSide({ step, object }: Placed): boolean {
-  if (step.applier === "argocd") {
-    const options = isControllerStep(step)
-      ? stringsAt(step.control.manifest.object, "spec", "syncPolicy", "syncOptions")
-      : [];
-    return hasSyncOption(object, options, "ServerSideApply");
-  }
-  return step.applier === "server-side" || step.applier === "flux";
-}
-
 /** Server-side apply always rejects unknown fields. Other requests must ask for that, as only kubectl does. */
 function isStrict(placed: Placed): boolean {
-  return isServerSide(placed) || (placed.step.applier.startsWith("kubectl") && placed.step.validate !== false);
+  return (
+    appliesServerSide(placed.step, placed.object) ||
+    (placed.step.applier.startsWith("kubectl") && placed.step.validate !== false)
+  );
 }
 
 function isOnlyMetadata({ object }: Placed): boolean {
@@ -113,7 +106,7 @@ function updatesEarlier(run: Run, placed: Placed): boolean {
       (other) =>
         other.object !== placed.object &&
         ["before", "parallel"].includes(run.order(other.step, placed.step)) &&
-        (isServerSide(placed) || !APPLIERS[other.step.applier].clientSide),
+        (appliesServerSide(placed.step, placed.object) || !APPLIERS[other.step.applier].clientSide),
     );
 }
 
