@@ -112,3 +112,20 @@ dev dev-fast other prod:
   expect(run).toEqual(["test//", "production//", "test/fast/", "test//other", "production//", "production//"]);
   expect(read).toEqual(run);
 });
+
+test("a sub-make sees what its `$(shell)` reads from the environment and from a written file", () => {
+  const Makefile = `ZONE := $(shell ./zone.sh)
+COUNT := $(shell cat count.txt)
+all:
+\techo 1 > count.txt
+\tSTAGE=east $(MAKE) show
+\techo 2 > count.txt
+\t$(MAKE) show
+show:
+\tNOTE "$(ZONE)-$(COUNT)"
+`;
+  const files = { Makefile, "zone.sh": '#!/bin/sh\necho "${STAGE:-local}"\n', "count.txt": "0\n" };
+  const { read, run } = readAndRun(files, "make all");
+  expect(run).toEqual(["east-1", "local-2"]);
+  expect(read).toEqual(run);
+});

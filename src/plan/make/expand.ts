@@ -195,12 +195,9 @@ function callFunction(node: FunctionNode, source: MappedText, context: Context):
 
 function isGoals([node, more]: readonly Node[], layer: Layer): boolean {
   const [name, rest] = node?.kind === "reference" && !more ? node.name : [];
-  return (
-    name?.kind === "text" &&
-    !rest &&
-    name.text === "MAKECMDGOALS" &&
-    (written(layer, name.text)?.weak ?? !written(layer, name.text))
-  );
+  if (name?.kind !== "text" || rest || name.text !== "MAKECMDGOALS") return false;
+  const redefined = written(layer, name.text);
+  return !redefined || redefined.weak === true;
 }
 
 function builtIn(name: string, [a = "", b = "", c = ""]: readonly string[], make: Surroundings): string {

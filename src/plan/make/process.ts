@@ -44,10 +44,17 @@ const BUILT_IN = new Map(
   }),
 );
 
-/** A database holds for every process whose given variables answer the questions of its reading alike. */
+/** What differs between two processes that read the same files in the same folder. */
+interface Start {
+  given: Given;
+  /** What a `$(shell)` prints. It may read the environment, and files that earlier steps wrote. */
+  shell(command: string): string;
+}
+
+/** A database holds for every process that answers the questions of its reading alike. */
 interface Reading {
   database: Database;
-  asked: Map<string, { ask(given: Given): string; answer: string }>;
+  asked: Map<string, { ask(start: Start): string; answer: string }>;
 }
 
 const readings = new WeakMap<Repo, Map<string, Reading[]>>();
@@ -57,17 +64,20 @@ const READINGS_KEPT = 32;
 /** Throws InputError. */
 export function startProcess(planner: Planner, scope: Scope, args: Arguments, files: readonly MakefileName[]): Process {
   const given = givenTo(scope, args, startOf(files[0]?.file ?? ""));
+  const shell = (command: string): string => planner.capture(command, scope).replaceAll("\n", " ");
+  const printed = new Map<string, string>();
+  const start: Start = { given, shell: (command) => remember(printed, command, () => shell(command)) };
   const known = remember(readings, planner.repo, () => new Map<string, Reading[]>());
   const earlier = remember(known, JSON.stringify([scope.cwd, files]), () => []);
-  let reading = earlier.find(({ asked }) => [...asked.values()].every(({ ask, answer }) => ask(given) === answer));
+  let reading = earlier.find(({ asked }) => [...asked.values()].every(({ ask, answer }) => ask(start) === answer));
   if (!reading) {
-    reading = read(planner, scope, given, files);
+    reading = read(planner, scope, start, files);
     earlier.unshift(reading);
     earlier.splice(READINGS_KEPT);
   }
   const { database } = reading;
   const late: Database = { ...emptyDatabase(), globals: layerOver(database.globals), unread: [...database.unread] };
-  const { make } = loadingInto(late, planner, scope, given);
+  const { make } = loadingInto(late, planner, scope, { given, shell });
   return { planner, scope, args, database, make, globals: late.globals, exported: late.exported };
 }
 
@@ -79,15 +89,18 @@ function summary(variable: Variable | undefined): string {
   return variable ? `${variable.origin} ${describe("value", variable)}` : "";
 }
 
-function read(planner: Planner, scope: Scope, given: Given, files: readonly MakefileName[]): Reading {
+function read(planner: Planner, scope: Scope, start: Start, files: readonly MakefileName[]): Reading {
   const reading: Reading = { database: emptyDatabase(), asked: new Map() };
-  const note = (question: string, ask: (given: Given) => string): string =>
-    remember(reading.asked, question, () => ({ ask, answer: ask(given) })).answer;
-  const loading = loadingInto(reading.database, planner, scope, (name) => {
-    note(name, (other) => summary(other(name)));
-    return given(name);
+  const note = (question: string, ask: (start: Start) => string): string =>
+    remember(reading.asked, question, () => ({ ask, answer: ask(start) })).answer;
+  const loading = loadingInto(reading.database, planner, scope, {
+    given(name) {
+      note(`variable ${name}`, ({ given }) => summary(given(name)));
+      return start.given(name);
+    },
+    shell: (command) => note(`shell ${command}`, ({ shell }) => shell(command)),
   });
-  loading.make.askGoals = (question, ask) => note(question, (other) => ask(goalsIn(other)));
+  loading.make.askGoals = (question, ask) => note(`goals ${question}`, ({ given }) => ask(goalsIn(given)));
   for (const { file, name } of files) loadFile(loading, file, name);
   return reading;
 }
@@ -117,7 +130,7 @@ function givenTo({ env, cwd }: Scope, args: Arguments, span: Span): Given {
   };
 }
 
-function loadingInto(database: Database, planner: Planner, scope: Scope, given: Given): Loading {
+function loadingInto(database: Database, planner: Planner, scope: Scope, { given, shell }: Start): Loading {
   const make: Surroundings = {
     given,
     askGoals: (_, ask) => ask(goalsIn(given)),
@@ -129,18 +142,13 @@ function loadingInto(database: Database, planner: Planner, scope: Scope, given: 
       runStatements(parseMakefile(text), loading, layer);
       loading.recipe = recipe;
     },
-    outside(name, argument) {
-      // What the command reads from the environment also decides the database.
-      if (name === "shell") for (const [, variable = ""] of argument.matchAll(/\$\{?(\w+)/g)) given(variable);
-      return lookOutside(name, argument, planner, scope);
-    },
+    outside: (name, argument) => (name === "shell" ? shell(argument) : lookOutside(name, argument, planner, scope)),
   };
   const loading: Loading = { repo: planner.repo, cwd: scope.cwd, make, database, target: database.globals, guard: [] };
   return loading;
 }
 
 function lookOutside(name: string, argument: string, planner: Planner, scope: Scope): string {
-  if (name === "shell") return planner.capture(argument, scope).replaceAll("\n", " ");
   if (name === "abspath" || name === "realpath") return eachWord(argument, (word) => resolvePath(scope.cwd, word));
   if (name === "wildcard")
     return words(argument)
