@@ -21,6 +21,11 @@ export function digest(content: string | Buffer): string {
   return createHash("sha256").update(content).digest("hex");
 }
 
+/** Stands for a module's code in a key: in the bundle, its name holds a hash of that and of all that it imports. */
+export function codeAt(url: string): string {
+  return url.slice(url.lastIndexOf("/") + 1);
+}
+
 /** Plain data that `inputs` decides. An undefined result is not kept. */
 export function cached<T>(cache: RenderCache, inputs: string, compute: () => T): T {
   if (!cache.isOn) return compute();

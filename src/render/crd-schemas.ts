@@ -2,7 +2,8 @@ const SCHEMA_KEY = /openAPIV3Schema:\n/g;
 /** The large parts of a Pod's schema, which many CRDs embed. */
 const POD_PART_KEY = /(?:affinity|containers|initContainers|ephemeralContainers|volumes):\n/g;
 
-type Replace = (block: string) => string;
+/** Undefined leaves the block as it is. */
+type Replace = (block: string) => string | undefined;
 
 /** Replaces the text under each `openAPIV3Schema:` key, which is nearly all of a CRD, with one line's end. */
 export function replaceSchemas(text: string, replace: Replace): string {
@@ -25,9 +26,11 @@ function replaceBlocks(text: string, key: RegExp, replace: Replace): string {
     const next = new RegExp(`\\n {0,${indent.length}}[^ \\n#]`, "g");
     next.lastIndex = start - 1;
     const end = (next.exec(text)?.index ?? text.length - 1) + 1;
-    result += `${text.slice(done, start - 1)} ${replace(text.slice(start, end))}\n`;
-    done = end;
     search.lastIndex = end;
+    const replacement = replace(text.slice(start, end));
+    if (replacement === undefined) continue;
+    result += `${text.slice(done, start - 1)} ${replacement}\n`;
+    done = end;
   }
   return result + text.slice(done);
 }

@@ -4,7 +4,7 @@ import { skipFor } from "../repo/errors.ts";
 import type { Repo } from "../repo/repo.ts";
 import type { Skip } from "../repo/span.ts";
 import type { Inputs } from "../repo/watch.ts";
-import { digest, type RenderCache } from "./cache.ts";
+import { codeAt, digest, type RenderCache } from "./cache.ts";
 
 /** The result of some work, for as long as the repository answers each of that work's questions as it did. */
 export interface Memo<T> {
@@ -24,11 +24,10 @@ export interface Kept<T> {
  * One cache entry names the files that were read. Their content is the key of a second, which holds all else: so, as
  * with a build, only someone who has those files can read it.
  *
- * `module` is the URL of the part of the bundle that does the work, whose name holds a hash of its code and of all that
- * it imports. `settings` is whatever else decides the result.
+ * `module` is the URL of the module that does the work. `settings` is whatever else decides the result.
  */
 export function openMemo<T>(repo: Repo, cache: RenderCache, module: string, settings: unknown): Memo<T> {
-  const indexKey = digest(JSON.stringify([module.split("/").at(-1), process.version, repo.prefix, settings]));
+  const indexKey = digest(JSON.stringify([codeAt(module), process.version, repo.prefix, settings]));
   const keyOf = (files: readonly string[]): string =>
     digest(JSON.stringify([indexKey, files.map((path) => [path, contentOf(repo, path)])]));
   const stateOf = (key: string, inputs: Inputs): string => digest(JSON.stringify([key, answersTo(repo, inputs)]));

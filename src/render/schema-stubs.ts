@@ -3,7 +3,7 @@ import { remember } from "../repo/collections.ts";
 import { at, isFields, listAt, stringAt } from "../repo/data.ts";
 import { familyOf, type Repo } from "../repo/repo.ts";
 import { mapFile } from "../repo/span.ts";
-import { cached, digest, NO_CACHE, type RenderCache } from "./cache.ts";
+import { cached, codeAt, digest, NO_CACHE, type RenderCache } from "./cache.ts";
 import { replacePodParts, replaceSchemas } from "./crd-schemas.ts";
 import { mayHaveAliases, parseDocument } from "./parse.ts";
 import { unlessInvalid } from "./written.ts";
@@ -34,8 +34,8 @@ function createSchemaStubs(cache: RenderCache): SchemaStubs {
   const texts = new Map<string, string>();
   const schemas = new Map<string, unknown>();
 
-  function stubFor(block: string): string {
-    if (block.length < SMALLEST_WORTH_IT) return `\n${block}`.replace(/\n$/, "");
+  function stubFor(block: string): string | undefined {
+    if (block.length < SMALLEST_WORTH_IT) return undefined;
     const stub = STUB + digest(block);
     texts.set(stub, block);
     return stub;
@@ -57,7 +57,7 @@ function createSchemaStubs(cache: RenderCache): SchemaStubs {
   }
 
   const schemaOf = (stub: string): unknown =>
-    cached(cache, `schema 1 ${stub}`, () => parseInParts(texts.get(stub) ?? ""));
+    cached(cache, `${codeAt(import.meta.url)} ${stub}`, () => parseInParts(texts.get(stub) ?? ""));
 
   return {
     takeOut: (text) => replaceSchemas(text, stubFor),
@@ -77,15 +77,20 @@ function createSchemaStubs(cache: RenderCache): SchemaStubs {
   };
 }
 
+const DATE = /[:[,-] ?\d{4}-\d\d?-\d\d?(?:[Tt ]\d| *(?:[,\]}#]|$))/m;
+
 /** Undefined if kustomize might refuse it or change it: it drops nulls in a patched object, and rewrites dates. */
 function parseSchema(text: string): unknown {
-  if (mayHaveAliases(text) || /[:-] \d{4}-\d\d?-\d\d?(?:[Tt ]\d.*)?$/m.test(text)) return undefined;
+  if (mayHaveAliases(text) || DATE.test(text)) return undefined;
   const schema = unlessInvalid(() => parseDocument(mapFile("", text), { schema: KUSTOMIZE_YAML, uniqueKeys: true }));
-  return typeof schema === "object" && !holdsNull(schema) ? schema : undefined;
+  return typeof schema === "object" && !holdsOddity(schema) ? schema : undefined;
 }
 
-function holdsNull(value: unknown): boolean {
-  return value === null || (typeof value === "object" && Object.values(value).some(holdsNull));
+/** A null, or what kustomize may not be able to turn into JSON: a key that is no string, or an infinity. */
+function holdsOddity(value: unknown): boolean {
+  if (typeof value !== "object") return typeof value === "string" && /^[+-]?\.(?:inf|nan)$/i.test(value);
+  const hasOddKey = isFields(value) && Object.keys(value).some((key) => /^(?:-?[\d.]+|true|false|null)$/.test(key));
+  return value === null || hasOddKey || Object.values(value).some(holdsOddity);
 }
 
 function fieldsWith(value: unknown, test: (text: string) => boolean): [Record<string, unknown>, string][] {

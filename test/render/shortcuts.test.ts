@@ -71,6 +71,18 @@ it.each([
     },
   ],
   ["it holds a date", crd.replace("type: object", "example: 2024-01-02"), {}],
+  ["it holds a date in a list", crd.replace("type: object", "enum: [2024-01-02]"), {}],
+  ["it holds a date and a comment", crd.replace("type: object", "example: 2024-01-02 # day"), {}],
+  [
+    "it is small, and only text",
+    yaml({
+      apiVersion: "v1",
+      kind: "ConfigMap",
+      metadata: { name: "a" },
+      data: { crd: "a:\n  openAPIV3Schema:\n    b: c\n" },
+    }),
+    {},
+  ],
   ["it is only text", yaml({ apiVersion: "v1", kind: "ConfigMap", metadata: { name: "a" }, data: { crd } }), {}],
 ])("a CRD's schema comes out as kustomize gives it when %s", async (_, text, fields) => {
   const dir = tree({ "crd.yaml": text, "kustomization.yaml": yaml({ resources: ["crd.yaml"], ...fields }) });
@@ -84,6 +96,12 @@ it("finds a fault inside a schema, and a line after one", async () => {
   );
   const { manifests } = await render({ ...files, "crd.yaml": crd });
   expect(manifests[0].locate(["spec", "versions", 0, "served"]).line).toBe(crd.split("\n").length - 1);
+});
+
+it.each(["maximum: .inf", "1: a"])("fails as kustomize does on `%s` in a schema", async (line) => {
+  const dir = tree({ "kustomization.yaml": "resources: [crd.yaml]\n", "crd.yaml": crd.replace("type: object", line) });
+  expect(() => built(dir)).toThrow();
+  expect((await render(dir)).failure).toBeDefined();
 });
 
 it("reads a schema as kubectl does where a step applies the file itself", async () => {
@@ -107,6 +125,7 @@ it.each([
   ],
   ["in a list", { anyOf: [{ type: "object", containers: podPart }] }],
   ["as text", { description: yaml({ pod: { containers: podPart } }) }],
+  ["as a short text", { description: "pod:\n  containers:\n    - a\n", properties }],
   ["with a date in it", { properties: { containers: { ...podPart, example: new Date(0) } } }],
 ])("schemas that embed a part of a Pod's %s come out as kustomize gives them", async (_, spec) => {
   const dir = tree({
