@@ -19,8 +19,7 @@ export interface Revisions {
   skipped: readonly Skip[];
 }
 
-export async function openRevisions(dir: string, ref: string): Promise<Revisions> {
-  const head = openRepo(dir);
+export async function openRevisions(dir: string, ref: string, head = openRepo(dir)): Promise<Revisions> {
   const { top, prefix, store } = head;
   if (!existsSync(join(top, ".git"))) {
     throw new FatalError(

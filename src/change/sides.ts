@@ -26,7 +26,7 @@ export interface Sides extends Pick<Revisions, "commit" | "changed" | "skipped">
 
 /** Opens both revisions for as long as `use` runs. What the change does not touch is built once, for both. */
 export async function withSides<T>(options: ChangeOptions, use: (sides: Sides) => Promise<T>): Promise<T> {
-  const revisions = await openRevisions(options.dir, options.base);
+  const revisions = await openRevisions(options.dir, options.base, options.workTree);
   const baseRepo = await withUsableConfig(revisions);
   return withProject(
     options,

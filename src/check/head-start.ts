@@ -48,8 +48,8 @@ export async function headStart(
   if ((overlays.at(-1)?.size ?? 0) >= MANY_KUSTOMIZATIONS) await Promise.race([buildLargest(), nextStart()]);
   return async (plans) => {
     const sources = plans.flatMap((plan) => stepsOf(plan, "apply")).flatMap((step) => step.sources);
-    for (const source of sources.filter(isWanted)) build(source);
-    buildLargest();
+    for (const source of sources.filter(isWanted)) void build(source);
+    void buildLargest();
     await setImmediate();
   };
 }

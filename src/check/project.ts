@@ -8,6 +8,8 @@ import { tuneForShortRun } from "./tune.ts";
 
 export interface CheckOptions extends RenderOptions {
   dir: string;
+  /** `dir`, opened by a caller who goes on to use the files as they were checked. */
+  workTree?: Repo;
   kubernetesVersion?: string;
   /** Told what is being done, for a progress line. */
   onProgress?: (activity: string) => void;
@@ -27,7 +29,7 @@ export interface Project {
 export async function withProject<T>(
   options: CheckOptions,
   use: (project: Project) => Promise<T>,
-  revision: Repo = openRepo(options.dir),
+  revision: Repo = options.workTree ?? openRepo(options.dir),
 ): Promise<T> {
   const config = await readConfig(revision, RULE_NAMES);
   tuneForShortRun();

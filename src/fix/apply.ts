@@ -3,7 +3,8 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { groupBy, remember } from "../repo/collections.ts";
 import { FatalError } from "../repo/errors.ts";
-import type { Repo } from "../repo/repo.ts";
+import { type Repo, repoOver } from "../repo/repo.ts";
+import { diskStore } from "../repo/store.ts";
 import type { Finding, TextEdit } from "../rules/rule.ts";
 import { comparePositions, withEdits } from "./edits.ts";
 
@@ -17,11 +18,12 @@ export interface FixResult {
 }
 
 /**
- * Writes each finding's fix, whole or not at all. `repo` still holds the old text afterwards, so open the folder again
- * to check the result.
+ * Writes each finding's fix, whole or not at all. `repo` is the one that was checked. It still holds the old text
+ * afterwards, so open the folder again to check the result.
  */
 export function applyFixes(repo: Repo, findings: readonly Finding[]): FixResult {
   const result: FixResult = { applied: [], left: [], files: [] };
+  const now = repoOver(diskStore(repo.top), repo.top, repo.prefix);
   const accepted = new Map<string, TextEdit[]>();
   const refusals = new Map<string, string | undefined>();
   for (const finding of findings) {
@@ -31,7 +33,7 @@ export function applyFixes(repo: Repo, findings: readonly Finding[]): FixResult 
     const fresh = edits.filter((edit) => !accepted.get(edit.file)?.some((other) => isSame(edit, other)));
     const clashes = fresh.some((edit) => accepted.get(edit.file)?.some((other) => overlaps(edit, other)));
     const reason =
-      edits.map(({ file }) => remember(refusals, file, () => whyUnwritable(repo, file))).find(Boolean) ??
+      edits.map(({ file }) => remember(refusals, file, () => whyUnwritable(repo, now, file))).find(Boolean) ??
       (clashes ? "it overlaps another fix; run --fix again" : undefined);
     if (reason) {
       result.left.push({ finding, reason });
@@ -44,12 +46,12 @@ export function applyFixes(repo: Repo, findings: readonly Finding[]): FixResult 
   return { ...result, files: [...accepted.keys()] };
 }
 
-function whyUnwritable(repo: Repo, file: string): string | undefined {
+function whyUnwritable(repo: Repo, now: Repo, file: string): string | undefined {
   if (repo.kindOf(file) !== "file") return `${file} is not a file inside the repository`;
   const bytes = repo.bytes(file);
   if (!isUtf8(bytes)) return `${file} is not UTF-8`;
-  const unchanged = new TextDecoder().decode(bytes).replaceAll("\r\n", "\n") === repo.text(file);
-  return unchanged ? undefined : `${file} changed after it was checked`;
+  const isUnchanged = now.realPath(file) === file && now.bytes(file).equals(bytes);
+  return isUnchanged ? undefined : `${file} changed after it was checked`;
 }
 
 /** In place, which keeps the file's mode, owner and links. `file` has no symlink in it. */

@@ -56,8 +56,14 @@ export interface Workshop extends Pick<Renderer, "provenance" | "hasSameTools"> 
 export const CRASH = "it crashes on this input";
 
 const OUT_OF_MEMORY = /fatal error: (?:runtime: )?(?:out of|cannot allocate) memory/;
-const MACHINE_TROUBLE =
-  /: (no space left on device|too many open files|cannot allocate memory|input\/output error|signal: killed)/;
+/** How Go words the failures of the system that no staged file can cause. */
+const MACHINE_TROUBLE = new RegExp(
+  `: (${[
+    "no space left on device|disk quota exceeded|read-only file system|input/output error|stale (?:NFS )?file handle",
+    "too many open files|cannot allocate memory|resource temporarily unavailable|interrupted system call",
+    "text file busy|file too large|signal: killed",
+  ].join("|")})`,
+);
 
 export function openWorkshop({ offline, cache: useCache }: RenderOptions): Workshop {
   const cache = useCache ? openCache() : NO_CACHE;
@@ -78,6 +84,10 @@ export function openWorkshop({ offline, cache: useCache }: RenderOptions): Works
       GOGC: "400",
       GOMEMLIMIT: "1GiB",
       KUBECONFIG: join(home, "none"),
+      // A build that is stopped leaves a chart's values in its temporary folder.
+      TMPDIR: home,
+      TEMP: home,
+      TMP: home,
       ...Object.fromEntries(homes),
     };
   });
@@ -140,13 +150,13 @@ export function openWorkshop({ offline, cache: useCache }: RenderOptions): Works
 
   const tools = {
     kustomize: once(() => find("kustomize")),
-    helm: once(() =>
-      find("helm").catch((error) => (error instanceof MissingToolError ? undefined : Promise.reject(error))),
-    ),
+    helm: once(() => unlessMissing(find("helm"))),
   };
   const versionsOf = async (names: Iterable<keyof typeof tools>): Promise<Provenance> =>
     new Map(
-      await Promise.all(Array.from(names, async (name) => [name, await identityOf(await tools[name]())] as const)),
+      await Promise.all(
+        Array.from(names, async (name) => [name, await identityOf(await unlessMissing(tools[name]()))] as const),
+      ),
     );
 
   return {
@@ -173,6 +183,10 @@ export function openWorkshop({ offline, cache: useCache }: RenderOptions): Works
       cache.trim();
     },
   };
+}
+
+function unlessMissing(tool: Promise<Tool | undefined>): Promise<Tool | undefined> {
+  return tool.catch((error) => (error instanceof MissingToolError ? undefined : Promise.reject(error)));
 }
 
 /** Builds from source all print one version, so the size tells them apart. */

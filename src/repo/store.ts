@@ -14,14 +14,16 @@ export interface Store {
   bytes(path: string): Buffer;
 }
 
+/** Reads everything once, so that a file which is saved during a check has one content for all of it, and for the cache. */
 export function diskStore(top: string): Store {
   const at = (path: string): string => `${top}/${path}`;
   const listings = new Map<string, ReadonlyMap<string, EntryType>>();
+  const contents = new Map<string, Buffer>();
   return {
     list: (dir) => remember(listings, dir, () => entriesIn(at(dir))),
     readLink: (path) => readlinkSync(at(path)).replaceAll(sep, "/"),
-    size: (path) => statSync(at(path)).size,
-    bytes: (path) => readFileSync(at(path)),
+    size: (path) => contents.get(path)?.length ?? statSync(at(path)).size,
+    bytes: (path) => remember(contents, path, () => readFileSync(at(path))),
   };
 }
 

@@ -120,3 +120,37 @@ it("gives the same report whichever entry is damaged", async () => {
     expect(await report(dir)).toEqual(first);
   }
 }, 60_000);
+
+it("keeps no report under the content of a file that was saved during the check", async () => {
+  const dir = tree(files);
+  vi.stubEnv(
+    "PATH",
+    wrappedKustomize(`[ "$1" = build ] && printf "${service("c").replace("portz", "ports")}" > "${dir}/overlay/c.yaml"`)
+      .path,
+  );
+  const before = await report(dir);
+  const after = await report(dir, false);
+  expect(after).not.toEqual(before);
+  expect(await report(dir)).toEqual(after);
+});
+
+it("keeps no failure that the machine caused", async () => {
+  const dir = tree(files);
+  const fail = 'echo "Error: open a: disk quota exceeded" >&2 && exit 1';
+  vi.stubEnv("PATH", wrappedKustomize(`[ "$1" = build ] && mkdir "$log.once" 2>/dev/null && ${fail}`).path);
+  await expect(report(dir)).rejects.toThrow("kustomize could not finish (disk quota exceeded)");
+  expect(await report(dir)).toEqual(await report(dir, false));
+});
+
+it("needs no kustomize for an overlay that is refused before it is built", async () => {
+  const dir = tree({
+    "up.sh": "kubectl apply -k a\n",
+    "a/kustomization.yaml": "resources: [../b]\n",
+    "b/kustomization.yaml": "resources: [../c]\n",
+    "c/kustomization.yaml": "resources: [../d]\n",
+    "d/kustomization.yaml": "resources: [../x.yaml]\n",
+    "x.yaml": service("x"),
+  });
+  vi.stubEnv("PATH", tree());
+  expect((await report(dir)).findings.map(({ rule }) => rule)).toEqual(["render-error"]);
+});

@@ -2,6 +2,7 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { cpSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { wrappedKustomize } from "../render/support.ts";
 import { built, cli } from "../support/cli.ts";
 import { configMap, crd, manifest, onKind, widget } from "../support/objects.ts";
 import { tree } from "../support/tree.ts";
@@ -133,4 +134,17 @@ test.each(["a tarball", "a git URL"])("installed from %s, it runs its main job",
   expect(run(join(prefix, "bin/deploylint"), ["check", "demo", "--offline", "--fail-on", "never"], prefix)).toContain(
     "error[missing-crd]",
   );
+});
+
+test("--fix leaves a file that was saved during the check", async () => {
+  const text = "#!/bin/sh\nkubectl apply -k a\necho applied\n";
+  const dir = tree({
+    "up.sh": text,
+    "a/kustomization.yaml": "resources: [c.yaml]\n",
+    "a/c.yaml": manifest(configMap("c")),
+  });
+  const { path } = wrappedKustomize(`[ "$1" = build ] && echo "echo done" >> "${dir}/up.sh"`);
+  const { stderr } = await cli(["check", dir, "--offline", "--no-cache", "--fix"], { env: { PATH: path } });
+  expect(stderr).toContain("up.sh changed after it was checked");
+  expect(readFileSync(join(dir, "up.sh"), "utf8")).toBe(`${text}echo done\n`);
 });

@@ -129,9 +129,9 @@ describe("limits", () => {
     expect(gapsOf(await render(simple))).toEqual([expect.stringContaining(reason)]);
   });
 
-  it("a killed kustomize ends the check, and leaves no scratch folder", async () => {
+  it("a killed kustomize ends the check, and leaves no scratch folder, not even its own", async () => {
     const scratch = tree();
-    vi.stubEnv("PATH", wrappedKustomize("kill -9 $$").path);
+    vi.stubEnv("PATH", wrappedKustomize("mktemp; kill -9 $$").path);
     vi.stubEnv("TMPDIR", scratch);
     await expect(render(simple)).rejects.toEqual(
       new FatalError("kustomize was killed by SIGKILL, so the check is not complete. Is the machine short of memory?"),

@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import type { Report } from "../../check/report.ts";
 import { FAIL_ON, type FailOn, fails } from "../../check/verdict.ts";
-import { openRepo } from "../../repo/repo.ts";
+import { openRepo, type Repo } from "../../repo/repo.ts";
 import { placeOf } from "../../repo/span.ts";
 import { FORMATS, type Format, formatReport } from "../../report/format.ts";
 import { printableLine, withoutCommands } from "../../report/printable.ts";
@@ -40,18 +40,22 @@ export function addCheckCommand(program: Command): void {
 
 async function runCheck(dir: string, flags: CheckFlags): Promise<void> {
   const { base, failOn } = flags;
-  const run = (): Promise<Report> =>
+  const run = (workTree: Repo): Promise<Report> =>
     withProgress(async (onProgress) => {
-      const options = checkOptions(dir, flags, onProgress);
+      const options = { ...checkOptions(dir, flags, onProgress), workTree };
       if (base === undefined) return (await import("../../check/check.ts")).check(options);
       return (await import("../../change/check-change.ts")).checkChange({ ...options, base });
     });
-  let report = await run();
-  if (flags.fix && (await fix(dir, report))) report = await run();
+  let repo = openRepo(dir);
+  let report = await run(repo);
+  if (flags.fix && (await fix(repo, report))) {
+    repo = openRepo(dir);
+    report = await run(repo);
+  }
   process.exitCode = fails(report, failOn) ? 1 : 0;
   print(
     await formatReport(report, flags.format, {
-      repo: openRepo(dir),
+      repo,
       color: wantsColor(),
       notes: flags.notes === true,
       failOn,
@@ -60,9 +64,9 @@ async function runCheck(dir: string, flags: CheckFlags): Promise<void> {
 }
 
 /** Says on standard error what it did. True if a file changed. */
-async function fix(dir: string, { findings }: Report): Promise<boolean> {
+async function fix(repo: Repo, { findings }: Report): Promise<boolean> {
   const { applyFixes } = await import("../../fix/apply.ts");
-  const { applied, left, files } = applyFixes(openRepo(dir), findings);
+  const { applied, left, files } = applyFixes(repo, findings);
   const lines = [
     ...applied.map(({ rule, span, fix }) => `fixed ${rule} at ${placeOf(span)}: ${fix?.title}`),
     ...left.map(({ finding, reason }) => `did not fix ${finding.rule} at ${placeOf(finding.span)}: ${reason}`),
