@@ -29,6 +29,7 @@ async function judge(sides: Sides, surveys: Surveys): Promise<ChangeReport | und
   const moves = movedPaths(findRenames(sides.base.repo, sides.head.repo, sides.changed), sides.head.repo);
 
   const scope = scopeOf(sides, pairs, compared);
+  // A real entry that is needed whole may lack what was passed over.
   if (isPartial && [...scope.whole].flatMap(plansOf).some(({ entry }) => entry.tool !== "implied")) return undefined;
   const affected = await analyseBoth(sides, surveys, scope, moves);
   const revised = await judgeRevision(sides, compared, (side) => plansIn(sides, side, pairs, scope));

@@ -17,7 +17,7 @@ export async function withSurveys<T>(sides: Sides, use: (surveys: Surveys) => Pr
 }
 
 async function* surveysOf(sides: Sides): AsyncIterable<Surveys> {
-  if (sides.changed.size === 0) yield paired(NOTHING, NOTHING, false);
+  if (sides.changed.size === 0) return yield paired(NOTHING, NOTHING, false);
   const overlays = await overlaysAlone(sides);
   if (overlays) yield overlays;
 

@@ -66,8 +66,11 @@ function usedGroups({ head }: Sides): string[] {
 const REFERENCE = /(?:ame|ccount|amespace|alue)\\?"?: *\\?["']?([a-z\d][a-z\d.:-]*)/g;
 /** Any whole value, since a chart's values and flags may give a name under any key. */
 const VALUE = /(?:: *|=)\\?["']?([a-z\d][a-z\d.:-]*)(?=[\\"',}\]]| *(?:#|$))/gm;
-/** A template puts a name together from parts, such as the release's name and a suffix. */
-const COMPOSED_NAME = /^[a-z\d]+(?:-+[a-z\d]+)+$/;
+/** A string in a template, as after `default`. */
+const QUOTED = /"([a-z\d][a-z\d.:-]*)"/g;
+/** A template puts a name together from parts, such as the release's name and a suffix, but hardly a version. */
+const COMPOSED = /[.:-]/;
+const VERSION = /(?:^|:)v?\d+(?:\.\d|$)|sha256:|^[a-f\d]{7,}$/;
 
 /** Each of `mentions` is a kind and a name that only one side's changed files have. */
 function changeOfNames(sides: Sides, mentions: readonly string[]): CatalogChange {
@@ -87,11 +90,11 @@ function changeOfNames(sides: Sides, mentions: readonly string[]): CatalogChange
     });
   return {
     asks(text) {
-      const isManifest = /^kind:/m.test(text) && !/^helmCharts:/m.test(text);
-      for (const pattern of isManifest ? [REFERENCE] : [REFERENCE, VALUE])
+      const isManifest = /^kind:/m.test(text) && /^metadata:/m.test(text) && !/^helmCharts:|\{\{/m.test(text);
+      for (const pattern of isManifest ? [REFERENCE] : [REFERENCE, VALUE, ...(text.includes("{{") ? [QUOTED] : [])])
         for (const [, name = ""] of text.matchAll(pattern)) if (byName.has(name) && answerDiffers(name)) return true;
       return false;
     },
-    chartsMay: [...byName.keys()].some((name) => COMPOSED_NAME.test(name)),
+    chartsMay: [...byName.keys()].some((name) => COMPOSED.test(name) && !VERSION.test(name)),
   };
 }

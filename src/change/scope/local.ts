@@ -11,6 +11,8 @@ const PLAIN_VARIABLE = /\.(?:initC|c)ontainers\[[^\]]+\]\.env(?:\[[^\]]+\])?$/;
 const POD_FIELD = /\.spec\.(?:nodeSelector|tolerations|affinity|topologySpreadConstraints|terminationGrace\w+)\b/;
 /** Which release of a chart or an image. */
 const RELEASE_FIELD = /^spec\.(?:chart\.spec\.version|ref\.(?:tag|digest)|values\.(?:.*\.)?(?:tag|digest))$/;
+/** Its version and flags decide what an unset variable does in every other bundle. */
+const FLUX_ITSELF = ["kustomize-controller", "flux-instance"];
 const METADATA_KEY = /(?:^|\.)metadata\.(labels|annotations)(?:\.([\w-]+)|\["(.+)"\])$/;
 /** Tools put their own keys under their own domains. */
 const USERS_KEY =
@@ -39,6 +41,9 @@ export function labelKeysOf({ fields }: ObjectDifference): string[] {
 function isLocalField({ ref, after: manifest }: ObjectDifference, { path, before, after }: FieldDifference): boolean {
   const [, , plain, quoted] = METADATA_KEY.exec(path) ?? [];
   if (plain ?? quoted) return USERS_KEY.test(plain ?? quoted ?? "");
+  if (FLUX_ITSELF.includes(ref.name)) return false;
+  // These may name the Service that a step before them sleeps for.
+  if (/^(?:Job|Pod)$/.test(ref.kind) && /\.(?:args|command|env)\b/.test(path)) return false;
   if (/^(?:helm|source)\.toolkit\.fluxcd\.io$/.test(ref.group))
     return RELEASE_FIELD.test(path) && typeof before === "string" && typeof after === "string";
   if (!builtinKind(ref.group, ref.kind)) return false;

@@ -38,7 +38,7 @@ export function isRoutine(bundle: ComparedBundle): boolean {
 
 /** Whether a field exists can depend on the version of the step's cluster, and a variable on the step's environment. */
 function isNewValue({ path, before, after }: FieldDifference): boolean {
-  if (!["string", "number"].includes(typeof after) || String(after).includes("$")) return false;
+  if (!["string", "number"].includes(typeof after) || `${before} ${after}`.includes("$")) return false;
   if (path.endsWith(".image")) return splitImage(String(before)).name === splitImage(String(after)).name;
   return typeof before === typeof after || (before === undefined && (isMetadataKey(path) || path === "spec.replicas"));
 }

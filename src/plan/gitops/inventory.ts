@@ -85,7 +85,9 @@ function isPassedOver(source: BundleSource, { repo, renderer, passesOver }: Cont
   return (
     passesOver !== undefined &&
     source.kind === "kustomize" &&
+    !mayLeadToFolder(JSON.stringify(source.overlay?.fields ?? {})) &&
     ![...renderer.inputsOf(source)].some((path) => mayLeadToFolder(textOrNothing(repo, path))) &&
+    // Last, since asking is what marks the survey as partial.
     passesOver(source)
   );
 }
