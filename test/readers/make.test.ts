@@ -129,3 +129,17 @@ show:
   expect(run).toEqual(["east-1", "local-2"]);
   expect(read).toEqual(run);
 });
+
+test("each `$(shell mktemp)` is another file", () => {
+  const Makefile = `A := $(shell mktemp)
+B := $(shell mktemp)
+all:
+\techo one > $(A)
+\techo two > $(B)
+\tNOTE "$$(cat $(A))-$$(cat $(B))"
+\trm $(A) $(B)
+`;
+  const { read, run } = readAndRun({ Makefile }, "make");
+  expect(run).toEqual(["one-two"]);
+  expect(read).toEqual(run);
+});

@@ -47,8 +47,8 @@ const BUILT_IN = new Map(
 /** What differs between two processes that read the same files in the same folder. */
 interface Start {
   given: Given;
-  /** What a `$(shell)` prints. It may read the environment, and files that earlier steps wrote. */
-  shell(command: string): string;
+  /** What the nth `$(shell)` prints. It may read the environment and files that steps wrote, or make a new name. */
+  shell(command: string, nth: number): string;
 }
 
 /** A database holds for every process that answers the questions of its reading alike. */
@@ -66,7 +66,7 @@ export function startProcess(planner: Planner, scope: Scope, args: Arguments, fi
   const given = givenTo(scope, args, startOf(files[0]?.file ?? ""));
   const shell = (command: string): string => planner.capture(command, scope).replaceAll("\n", " ");
   const printed = new Map<string, string>();
-  const start: Start = { given, shell: (command) => remember(printed, command, () => shell(command)) };
+  const start: Start = { given, shell: (command, nth) => remember(printed, `${nth} ${command}`, () => shell(command)) };
   const known = remember(readings, planner.repo, () => new Map<string, Reading[]>());
   const earlier = remember(known, JSON.stringify([scope.cwd, files]), () => []);
   let reading = earlier.find(({ asked }) => [...asked.values()].every(({ ask, answer }) => ask(start) === answer));
@@ -98,7 +98,7 @@ function read(planner: Planner, scope: Scope, start: Start, files: readonly Make
       note(`variable ${name}`, ({ given }) => summary(given(name)));
       return start.given(name);
     },
-    shell: (command) => note(`shell ${command}`, ({ shell }) => shell(command)),
+    shell: (command, nth) => note(`shell ${nth}`, ({ shell }) => shell(command, nth)),
   });
   loading.make.askGoals = (question, ask) => note(`goals ${question}`, ({ given }) => ask(goalsIn(given)));
   for (const { file, name } of files) loadFile(loading, file, name);
@@ -131,6 +131,7 @@ function givenTo({ env, cwd }: Scope, args: Arguments, span: Span): Given {
 }
 
 function loadingInto(database: Database, planner: Planner, scope: Scope, { given, shell }: Start): Loading {
+  let shells = 0;
   const make: Surroundings = {
     given,
     askGoals: (_, ask) => ask(goalsIn(given)),
@@ -142,7 +143,8 @@ function loadingInto(database: Database, planner: Planner, scope: Scope, { given
       runStatements(parseMakefile(text), loading, layer);
       loading.recipe = recipe;
     },
-    outside: (name, argument) => (name === "shell" ? shell(argument) : lookOutside(name, argument, planner, scope)),
+    outside: (name, argument) =>
+      name === "shell" ? shell(argument, shells++) : lookOutside(name, argument, planner, scope),
   };
   const loading: Loading = { repo: planner.repo, cwd: scope.cwd, make, database, target: database.globals, guard: [] };
   return loading;

@@ -111,10 +111,15 @@ function runScriptFile(world: World, path: string, scope: Scope, args: readonly 
 /** Runs text for its output alone, in a world that is then thrown away. */
 function capture(world: World, text: MappedText, scope: Scope): string {
   const scratch = createWorld(world.repo, { programs: {}, run: runNode, execute, planner: world.planner });
-  Object.assign(scratch, { work: MAX_WORK - CAPTURE_WORK, nesting: world.nesting });
+  Object.assign(scratch, {
+    work: MAX_WORK - CAPTURE_WORK,
+    nesting: world.nesting,
+    temporaryFiles: world.temporaryFiles,
+  });
   scratch.workspace.changes = world.workspace.changes;
   const stdout: string[] = [];
   const result = runProcess(scratch, text, scope, { ...BASH, stdout });
+  world.temporaryFiles = scratch.temporaryFiles;
   world.work += (scratch.work - (MAX_WORK - CAPTURE_WORK)) / 10;
   const output = withoutFinalNewlines(withoutStreams(stdout.join("")));
   return scratch.skips.size > 0 || isExhausted(scratch) || (result.status === "unknown" && output === "")
