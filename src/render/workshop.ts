@@ -56,14 +56,13 @@ export interface Workshop extends Pick<Renderer, "provenance" | "hasSameTools"> 
 export const CRASH = "it crashes on this input";
 
 const OUT_OF_MEMORY = /fatal error: (?:runtime: )?(?:out of|cannot allocate) memory/;
-/** How Go words the failures of the system that no staged file can cause. */
-const MACHINE_TROUBLE = new RegExp(
-  `: (${[
-    "no space left on device|disk quota exceeded|read-only file system|input/output error|stale (?:NFS )?file handle",
-    "too many open files|cannot allocate memory|resource temporarily unavailable|interrupted system call",
-    "text file busy|file too large|signal: killed",
-  ].join("|")})`,
-);
+const SYSTEM_CALL = /\b(?:open\w*|read\w*|write|close|mkdir\w*|l?stat|pipe2?|fork\/exec)(?: \S+)?/;
+const SYSTEM_FAILURES = [
+  "no space left on device|disk quota exceeded|read-only file system|input/output error|stale (?:NFS )?file handle",
+  "too many open files|cannot allocate memory|resource temporarily unavailable|interrupted system call|file too large",
+].join("|");
+/** How Go words the failures that no staged file can cause. A chart's own message has no system call before them. */
+const MACHINE_TROUBLE = new RegExp(`${SYSTEM_CALL.source}: (${SYSTEM_FAILURES})|: (signal: killed)`);
 
 export function openWorkshop({ offline, cache: useCache }: RenderOptions): Workshop {
   const cache = useCache ? openCache() : NO_CACHE;
@@ -125,7 +124,7 @@ export function openWorkshop({ offline, cache: useCache }: RenderOptions): Works
     // A panic can quote the input, and its stack says nothing to the user.
     if (result.status === 2 && /^panic: /m.test(result.stderr)) return { error: CRASH };
     if (result.status !== 1) return { limit: limitReached(tool, result) };
-    const trouble = MACHINE_TROUBLE.exec(result.stderr)?.[1];
+    const trouble = MACHINE_TROUBLE.exec(result.stderr)?.slice(1).find(Boolean);
     if (trouble) throw new FatalError(`${tool.name} could not finish (${trouble}), so the check is not complete.`);
     return { error: result.stderr.replaceAll(join(cwd, "/"), "") };
   }

@@ -76,6 +76,11 @@ it("uses local and packaged dependencies, and counts the others that are turned 
 
 const template = (text) => ({ "charts/app/templates/t.yaml": text });
 it.each([
+  [
+    template('{{ fail "set a volume: read-only file system" }}'),
+    {},
+    "charts/app/templates/t.yaml:1 the chart refuses these values: set a volume: read-only file system",
+  ],
   [{}, { values: { c: "" } }, "charts/app/templates/settings.yaml:9 the chart refuses these values: c is needed"],
   [
     template("\na: {{ .Values.x.y }}\n"),

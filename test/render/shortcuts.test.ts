@@ -98,10 +98,13 @@ it("finds a fault inside a schema, and a line after one", async () => {
   expect(manifests[0].locate(["spec", "versions", 0, "served"]).line).toBe(crd.split("\n").length - 1);
 });
 
-it.each(["maximum: .inf", "1: a"])("fails as kustomize does on `%s` in a schema", async (line) => {
+it.each([
+  ["maximum: .inf", /./],
+  ["1: a", /a key that is a number/],
+])("fails as kustomize does on `%s` in a schema", async (line, message) => {
   const dir = tree({ "kustomization.yaml": "resources: [crd.yaml]\n", "crd.yaml": crd.replace("type: object", line) });
   expect(() => built(dir)).toThrow();
-  expect((await render(dir)).failure).toBeDefined();
+  expect(failureOf(await render(dir))).toMatch(message);
 });
 
 it("reads a schema as kubectl does where a step applies the file itself", async () => {

@@ -30,6 +30,7 @@ export function diagnose(closure: Closure, stderr: string): Fault {
     explainKustomization(layer, cause) ??
     explainChart(closure, layer, cause) ??
     explainFiles(closure, layer, cause) ??
+    explainOddKey(layer, cause) ??
     explainEntry(closure, layer, cause);
   return {
     layer,
@@ -55,6 +56,13 @@ function explainCrash({ kustomization }: Layer, cause: string): Explanation | un
   const help =
     "look for a comma in an object's name, or several `$patch: delete` documents in one patch; `kustomize build` shows where it crashes";
   return cause === CRASH ? { span: kustomization.locate([]), message: "kustomize crashes on it", help } : undefined;
+}
+
+/** kustomize prints the whole object first, and does not say where it came from. */
+function explainOddKey({ kustomization }: Layer, cause: string): Explanation | undefined {
+  if (!cause.includes("json: unsupported type: map[interface {}]")) return undefined;
+  const message = "an object has a key that is a number or a boolean";
+  return { span: kustomization.locate([]), message, help: "put such a key in quotes" };
 }
 
 const OLD_PIN = /kustomize\S{0,200}(?:_VERSION *[?:]?= *|@|\.sh"? +)v?[2-4]\.\d/i;
