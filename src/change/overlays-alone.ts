@@ -7,8 +7,8 @@ import { listFiles } from "../repo/files.ts";
 import type { Repo } from "../repo/repo.ts";
 import { compareBundles } from "./bundles.ts";
 import { paired, type Surveys, sourcesOf } from "./plans.ts";
-import { catalogChanges } from "./scope/catalog.ts";
-import { labelKeysOf } from "./scope/local.ts";
+import { catalogChanges, toggledFolders } from "./scope/catalog.ts";
+import { handlesOf } from "./scope/local.ts";
 import { isRoutine } from "./scope/reach.ts";
 import { changesOnlyOverlays, fieldsBeyondSteps, stepsMayInterfere } from "./scope/without-steps.ts";
 import { type Side, type Sides, touchedOverlays } from "./sides.ts";
@@ -34,9 +34,12 @@ export async function overlaysAlone(sides: Sides): Promise<Surveys | undefined> 
   const isBeyondSteps = fieldsBeyondSteps(texts);
   if (!compared.every(isRoutine) || !differences.every(({ fields }) => fields.every(isBeyondSteps))) return undefined;
 
+  const handles = new Set(differences.flatMap(handlesOf));
+  // One changed overlay may select by another's label.
+  if ((handles.size > 0 && sources.length > 1) || toggledFolders(sides).length > 0) return undefined;
   const tests = [
     ...catalogChanges(sides).map(({ asks }) => asks),
-    ...Array.from(new Set(differences.flatMap(labelKeysOf)), (key) => (text: string) => text.includes(key)),
+    ...Array.from(handles, (handle) => (text: string) => text.includes(handle)),
   ];
   const others = texts.filter(({ path }) => !sides.changed.has(path));
   return tests.some((test) => others.some(({ text }) => test(text))) ? undefined : surveys;

@@ -185,6 +185,25 @@ describe("under Flux", () => {
     expect(findings.map(({ severity, rule }) => `${severity} ${rule}`)).toEqual(["error unresolved-variable"]);
   });
 
+  test("variables are found in an untouched release's folder, though it renames them", async () => {
+    const postBuild = { substituteFrom: [{ kind: "ConfigMap", name: "prod-settings" }] };
+    const web = (tag) => overlay("apps/shop", [deployment("web", { image: `app:${tag}` })], { namespace: "${ZONE}" });
+    const settings = {
+      ...configMap("settings", { ZONE: "east" }),
+      metadata: { name: "settings", namespace: "flux-system" },
+    };
+    const { objects } = await diffEdits(
+      {
+        ...cluster,
+        ...web(1),
+        ...overlay("apps/mail", [remote("mail"), settings], { namePrefix: "prod-" }),
+        "clusters/one/apps.yaml": yaml(sync("shop", "./apps/shop", { postBuild }), sync("mail", "./apps/mail")),
+      },
+      web(2),
+    );
+    expect(objects.map(({ ref }) => ref.namespace)).toEqual(["east"]);
+  });
+
   test("a chart is compared that only a patch points its release at", async () => {
     const value = { chart: "./chart", sourceRef: { kind: "GitRepository", name: "flux-system" } };
     const patches = [

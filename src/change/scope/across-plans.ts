@@ -2,6 +2,7 @@ import { nameOf, refOf } from "../../kube/object.ts";
 import { type Plan, stepsOf } from "../../plan/plan.ts";
 import { isConfig } from "../../replay/config-uses.ts";
 import { textOrNothing } from "../../repo/repo.ts";
+import type { ObjectDifference } from "../objects/bundle-diff.ts";
 import type { ComparedBundle } from "../objects/summarise.ts";
 import { inOnlyOne } from "../pairing.ts";
 import { type PlanPair, plansOf } from "../plans.ts";
@@ -25,6 +26,31 @@ export function writersOfConfig(
   const writes = (pair: PlanPair): boolean =>
     mayWrite({ ...pair, base: onRunningClusters(pair.base), head: onRunningClusters(pair.head) });
   return names.length > 0 ? pairs.filter(writes) : [];
+}
+
+/** A patch on a running cluster is judged against the object as every other plan applies it. */
+export function aroundPatches(
+  sides: Sides,
+  pairs: readonly PlanPair[],
+  bundles: readonly ComparedBundle[],
+): PlanPair[] {
+  const differing = new Set(bundles.flatMap(({ differences }) => differences.flatMap(namesIn)));
+  const patchedBy = (pair: PlanPair): string[] =>
+    plansOf(pair)
+      .flatMap((plan) => onRunningClusters(plan) ?? [])
+      .flatMap((plan) => stepsOf(plan, "edit").flatMap(({ patch, targets }) => (patch ? targets : [])))
+      .flatMap(({ name }) => (name && (pair.isEdited || differing.has(name)) ? name : []));
+  const patchers = pairs.filter((pair) => patchedBy(pair).length > 0);
+  const names = [...new Set(patchers.flatMap(patchedBy))];
+  const mayDefine = mayHold(
+    sides,
+    (text) => /name(?:Prefix|Suffix)/.test(text) || names.some((name) => text.includes(name)),
+  );
+  return patchers.length > 0 ? [...patchers, ...pairs.filter(mayDefine)] : [];
+}
+
+function namesIn({ before, after }: ObjectDifference): string[] {
+  return [before, after].flatMap((manifest) => (manifest ? nameOf(manifest.object) : []));
 }
 
 /** The plan's steps on the clusters that it does not create. */

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { addressesIn } from "../../replay/catalog/addresses.ts";
-import { catalogOf } from "../../replay/catalog/catalog.ts";
+import { catalogOf, commentedFoldersIn } from "../../replay/catalog/catalog.ts";
 import { groupsDefinedIn } from "../../replay/catalog/crds.ts";
 import { mentionIndex, mentionsIn } from "../../replay/catalog/mentions.ts";
 import { deployTexts, type FileText, isCatalogFile } from "../../replay/catalog/texts.ts";
@@ -8,7 +8,7 @@ import type { Catalog } from "../../replay/facts.ts";
 import { groupBy, remember } from "../../repo/collections.ts";
 import { textOrNothing } from "../../repo/repo.ts";
 import { inOnlyOne } from "../pairing.ts";
-import type { PlanPair } from "../plans.ts";
+import { type PlanPair, plansOf } from "../plans.ts";
 import type { Side, Sides } from "../sides.ts";
 import { mayHold } from "./reading.ts";
 
@@ -20,14 +20,27 @@ export interface CatalogChange {
 }
 
 export function askersOfCatalog(sides: Sides, pairs: readonly PlanPair[]): PlanPair[] {
-  return catalogChanges(sides).flatMap(({ asks, chartsMay }) => pairs.filter(mayHold(sides, asks, { chartsMay })));
+  const toggled = toggledFolders(sides);
+  return [
+    ...pairs.filter((pair) => plansOf(pair).some(({ entry }) => toggled.includes(entry.name))),
+    ...catalogChanges(sides).flatMap(({ asks, chartsMay }) => pairs.filter(mayHold(sides, asks, { chartsMay }))),
+  ];
+}
+
+/** The folders that a kustomization lists in a comment on one side only. */
+export function toggledFolders(sides: Sides): string[] {
+  const on = (side: Side): string[] => changedTexts(sides, side).flatMap(commentedFoldersIn);
+  return inOnlyOne(on("base"), on("head"));
+}
+
+function changedTexts(sides: Sides, side: Side): FileText[] {
+  return [...sides.changed]
+    .filter((path) => isCatalogFile(path) || path.endsWith(".json"))
+    .map((path) => ({ path, text: textOrNothing(sides[side].repo, path) }));
 }
 
 export function catalogChanges(sides: Sides): CatalogChange[] {
-  const paths = [...sides.changed].filter((path) => isCatalogFile(path) || path.endsWith(".json"));
-  const textsOn = (side: Side): FileText[] =>
-    paths.map((path) => ({ path, text: textOrNothing(sides[side].repo, path) }));
-  const texts = { base: textsOn("base"), head: textsOn("head") };
+  const texts = { base: changedTexts(sides, "base"), head: changedTexts(sides, "head") };
   const differing = (read: (file: FileText) => readonly string[]): string[] =>
     inOnlyOne(texts.base.flatMap(read), texts.head.flatMap(read));
   const answersDiffer = (ask: (catalog: Catalog) => unknown): boolean =>
@@ -39,7 +52,7 @@ export function catalogChanges(sides: Sides): CatalogChange[] {
 
   // What an address supplies depends on the file that names it.
   const addresses = differing((file) => addressesIn(file).map((address) => `${file.path} ${address}`));
-  const suppliersDiffer = addresses.length > 0 || paths.some((path) => posix.basename(path) === "PROJECT");
+  const suppliersDiffer = addresses.length > 0 || texts.head.some(({ path }) => posix.basename(path) === "PROJECT");
   const groups = new Set([
     ...[...texts.base, ...texts.head].flatMap(groupsDefinedIn),
     ...(suppliersDiffer ? usedGroups(sides) : []).filter((group) => answersDiffer(({ supplies }) => supplies(group))),

@@ -1,4 +1,5 @@
 import { builtinKind } from "../../kube/builtin.ts";
+import { nameOf } from "../../kube/object.ts";
 import { at } from "../../repo/data.ts";
 import type { ObjectDifference } from "../objects/bundle-diff.ts";
 import type { FieldDifference } from "../objects/fields.ts";
@@ -20,7 +21,7 @@ const USERS_KEY =
 
 /**
  * Whether a difference lies wholly in fields that are judged within their own object, such as an image or a limit. Then
- * no other bundle can gain or lose a finding by it, unless that bundle selects by one of `labelKeysOf`.
+ * no other bundle can gain or lose a finding by it, unless that bundle holds one of `handlesOf`.
  */
 export function isLocal(difference: ObjectDifference): boolean {
   return difference.action === "changed" && difference.fields.every((field) => isLocalField(difference, field));
@@ -31,11 +32,14 @@ export function isMetadataKey(path: string): boolean {
   return METADATA_KEY.test(path);
 }
 
-export function labelKeysOf({ fields }: ObjectDifference): string[] {
-  return fields.flatMap(({ path }) => {
+/** What changes of the things by which another bundle finds the object: label keys, and a name with a hash. */
+export function handlesOf({ fields, before, after }: ObjectDifference): string[] {
+  const names = [before, after].flatMap((side) => (side?.generator?.hash === "added" ? nameOf(side.object) : []));
+  const labelKeys = fields.flatMap(({ path }) => {
     const [, map, plain, quoted] = METADATA_KEY.exec(path) ?? [];
     return map === "labels" ? [plain ?? quoted ?? ""] : [];
   });
+  return names[0] === names[1] ? labelKeys : [...labelKeys, ...names];
 }
 
 function isLocalField({ ref, after: manifest }: ObjectDifference, { path, before, after }: FieldDifference): boolean {
@@ -52,6 +56,8 @@ function isLocalField({ ref, after: manifest }: ObjectDifference, { path, before
     return manifest?.generator?.hash === "added" && before !== undefined && after !== undefined;
   }
   if (PLAIN_VARIABLE.test(path)) return [before, after].flat().every((variable) => !at(variable, "valueFrom"));
+  // Pod Security, which a Namespace elsewhere may turn on, forbids a probe of another host.
+  if (path.includes("Probe") && /\bhost\b/.test(path + JSON.stringify([before, after]))) return false;
   // A reloading sidecar is known by its image.
   return (CONTAINER_FIELD.test(path) && !/reload/i.test(`${before} ${after}`)) || POD_FIELD.test(path);
 }

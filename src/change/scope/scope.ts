@@ -9,9 +9,16 @@ import { pathOf } from "../bundles.ts";
 import type { ComparedBundle } from "../objects/summarise.ts";
 import { type PlanPair, plansOf, sourcesOf } from "../plans.ts";
 import type { Side, Sides } from "../sides.ts";
-import { edits, manages, sharersOfComponents, withCounterparts, writersOfConfig } from "./across-plans.ts";
+import {
+  aroundPatches,
+  edits,
+  manages,
+  sharersOfComponents,
+  withCounterparts,
+  writersOfConfig,
+} from "./across-plans.ts";
 import { askersOfCatalog } from "./catalog.ts";
-import { labelKeysOf } from "./local.ts";
+import { handlesOf } from "./local.ts";
 import { isRoutine, reachesFar } from "./reach.ts";
 import { mayHold, usesFile } from "./reading.ts";
 
@@ -26,8 +33,8 @@ export function scopeOf(sides: Sides, pairs: readonly PlanPair[], compared: read
   if (affectsEverything(sides)) return { whole: new Set(pairs), inPart: new Set() };
   const touched = pairs.filter((pair) => pair.isEdited || usesFile(sides, pair, sides.differs));
   const farReaching = new Set<string | undefined>(compared.filter(reachesFar).map(({ path }) => path));
-  const labelKeys = [...new Set(compared.flatMap(({ differences }) => differences.flatMap(labelKeysOf)))];
-  const maySelect = mayHold(sides, (text) => labelKeys.some((key) => text.includes(key)), {
+  const handles = [...new Set(compared.flatMap(({ differences }) => differences.flatMap(handlesOf)))];
+  const mayRefer = mayHold(sides, (text) => handles.some((handle) => text.includes(handle)), {
     counts: (source) => !sides.isTouched(source),
   });
   const isRoutineChange = compared.every(isRoutine);
@@ -38,9 +45,10 @@ export function scopeOf(sides: Sides, pairs: readonly PlanPair[], compared: read
         (manages(pair) && !isRoutineChange) ||
         plansOf(pair).some((plan) => sourcesOf(plan).some((source) => farReaching.has(pathOf(source)))) ||
         usesFile(sides, pair, (path) => sides.differs(path) && hasSuppressions(sides, path)) ||
-        (labelKeys.length > 0 && maySelect(pair)),
+        (handles.length > 0 && mayRefer(pair)),
     ),
     ...askersOfCatalog(sides, pairs),
+    ...aroundPatches(sides, pairs, compared),
     ...sharersOfComponents(sides, pairs, compared),
     ...writersOfConfig(sides, pairs, compared.filter(reachesFar)),
   ];
@@ -52,8 +60,10 @@ export function scopeOf(sides: Sides, pairs: readonly PlanPair[], compared: read
 /** Adds the plans that may repeat these findings. Such a plan decides whether one is really new, or really gone. */
 export function widened(sides: Sides, pairs: readonly PlanPair[], scope: Scope, findings: readonly Finding[]): Scope {
   const files = new Set(findings.map(({ span }) => span.file));
-  // The key of a finding that stands for the whole repository ends in the API group or the name that it is about.
-  const subjects = findings.flatMap(({ once, key }) => (once ? [key.replace(/.*[/ ]/s, "")] : []));
+  // The key of a finding that other plans weigh in on ends in the API group or the name that it is about.
+  const subjects = findings.flatMap(({ once, rule, key }) =>
+    once || rule === "hashed-name-mismatch" ? [key.replace(/.*[/ ]/s, "")] : [],
+  );
   const holdsSubject = mayHold(sides, (text) => subjects.some((subject) => text.includes(subject)));
   const witnesses = pairs.filter(
     (pair) => usesFile(sides, pair, (path) => files.has(path)) || (subjects.length > 0 && holdsSubject(pair)),

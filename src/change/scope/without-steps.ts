@@ -19,7 +19,7 @@ import { hasSuppressions } from "./scope.ts";
 const ROUTINE_FIELDS = /^(?:images|replicas|commonAnnotations|labels|patches\w*)$/;
 const PLACEHOLDER = /\$(?!patch\b)[{A-Za-z_]/;
 const SETS_UP_FLUX = /flux\b.{0,200}\b(?:bootstrap|create)\b/i;
-const SETS_IMAGE = /\bedit[\s\\]+set[\s\\]+image\b/;
+const MAY_SET_IMAGE = /\bedit[\s\\]+set[\s\\]+image\b|\b(?:kubectl|oc)\b.{0,200} patch /i;
 /** All but the edits that keep every object and its name. */
 const RESHAPES = /\bedit[\s\\]+(?:set[\s\\]+(?!image\b)|add[\s\\]+(?!patch\b)|remove[\s\\]+)\w/;
 
@@ -82,7 +82,7 @@ export function stepsMayInterfere(
 
 /** The fields that are right or wrong by themselves. A request, say, is wrong beside a limit that a step patches in. */
 export function fieldsBeyondSteps(texts: readonly FileText[]): (field: FieldDifference) => boolean {
-  const setsImages = once(() => texts.some((file) => mayBeRun(file) && SETS_IMAGE.test(file.text)));
+  const setsImages = once(() => texts.some((file) => mayBeRun(file) && MAY_SET_IMAGE.test(file.text)));
   return ({ path }) => isMetadataKey(path) || path === "spec.replicas" || (path.endsWith(".image") && !setsImages());
 }
 

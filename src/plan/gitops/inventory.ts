@@ -69,9 +69,13 @@ export function inventoryOf(context: Context): Inventory {
             ? [source.text.text]
             : Array.from(renderer.inputsOf(source), (path) => textOrNothing(repo, path));
         const holds = (part: string): boolean => texts.some((text) => text.includes(part));
+        const renames = [...texts, fieldsLaidOver(source)].some((text) => /name(?:Prefix|Suffix)/.test(text));
+        const mayCompose = (kind: string): boolean =>
+          renames || texts.some((text) => text.includes(`kind: ${kind}\n`) && /^ {1,4}name: .*\$\{/m.test(text));
         // All else that is sought is a source of Flux's.
         return fresh.some(
-          ({ kind, name }) => holds(name) && (kind === "ConfigMap" || kind === "Secret" || holds("source.")),
+          ({ kind, name }) =>
+            (kind === "ConfigMap" || kind === "Secret" || holds("source.")) && (holds(name) || mayCompose(kind)),
         );
       });
       for (const item of wanted) aside.delete(item);
@@ -81,11 +85,15 @@ export function inventoryOf(context: Context): Inventory {
   };
 }
 
+function fieldsLaidOver(source: BundleSource): string {
+  return source.kind === "kustomize" ? JSON.stringify(source.overlay?.fields ?? {}) : "";
+}
+
 function isPassedOver(source: BundleSource, { repo, renderer, passesOver }: Context): boolean {
   return (
     passesOver !== undefined &&
     source.kind === "kustomize" &&
-    !mayLeadToFolder(JSON.stringify(source.overlay?.fields ?? {})) &&
+    !mayLeadToFolder(fieldsLaidOver(source)) &&
     ![...renderer.inputsOf(source)].some((path) => mayLeadToFolder(textOrNothing(repo, path))) &&
     // Last, since asking is what marks the survey as partial.
     passesOver(source)

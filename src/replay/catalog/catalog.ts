@@ -64,7 +64,7 @@ function createCatalog(repo: Repo, config: Config): Catalog {
   };
 }
 
-function commentedFoldersIn({ path, text }: FileText): string[] {
+export function commentedFoldersIn({ path, text }: FileText): string[] {
   if (!/(?:^|\/)kustomization\.ya?ml$/.test(path)) return [];
   return Array.from(text.matchAll(/^ *# *- +(\.\.\/[\w./-]*\w)/gm), ([, folder = ""]) =>
     posix.join(posix.dirname(path), folder),

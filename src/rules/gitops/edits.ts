@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from "node:util";
 import { namesKind } from "../../plan/gitops/steps.ts";
 import type { StepOf, Target } from "../../plan/plan.ts";
 import type { Facts, Placed, Run } from "../../replay/facts.ts";
@@ -42,8 +41,15 @@ export function definitionsOf({ run, step, target }: NamedEdit, facts: Facts, an
   const all = matching(facts, () => facts.runs.flatMap(({ placed }) => placed));
   const managed = all.filter((item) => item.step.owner || item.step.applier === "cvo");
   // Where overlays differ, it is not known which of them the script is meant for.
-  const agree = all.every(({ object }) => isDeepStrictEqual(object, all[0]?.object));
-  return anyApplier && managed.length === 0 && agree ? all : managed;
+  const agree = (): boolean => new Set(all.map(shapeOf)).size <= 1;
+  return anyApplier && managed.length === 0 && agree() ? all : managed;
+}
+
+/** Labels, annotations and the count of replicas have no bearing on what a patch does to a list. */
+function shapeOf({ object }: Placed): string {
+  return JSON.stringify(object, (key, value) =>
+    /^(?:labels|annotations|replicas)$/.test(key) && !Array.isArray(value) ? undefined : value,
+  );
 }
 
 /** The steps of a JSON pointer. */
