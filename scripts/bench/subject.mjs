@@ -9,7 +9,8 @@ import { parseDocument } from "yaml";
 export async function overlaysOf(dir, scratch) {
   const outfile = join(scratch, "project.cjs");
   const entryPoints = [resolve(import.meta.dirname, "../../src/check/project.ts")];
-  buildSync({ entryPoints, outfile, bundle: true, platform: "node", logLevel: "error" });
+  const define = { "import.meta.url": JSON.stringify(pathToFileURL(outfile)) };
+  buildSync({ entryPoints, outfile, bundle: true, platform: "node", define, logLevel: "error" });
   const { withProject } = (await import(pathToFileURL(outfile))).default;
   const bundles = await withProject({ dir, offline: true, cache: false }, ({ renderer }) =>
     Promise.all(renderer.topLevelOverlays().map((source) => renderer.render(source))),

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { deployment, object, overlay, script, yaml } from "./manifests.ts";
+import { configMap, deployment, object, overlay, script, yaml } from "./manifests.ts";
 import { checkEdits } from "./repository.ts";
 
 const found = async (files, edits) =>
@@ -86,4 +86,11 @@ test("a folder that a comment no longer offers is checked as one in use", async 
     "prod/kustomization.yaml": "resources:\n- ../base\n#- ../metrics\n",
   };
   expect(await found(files, { "prod/kustomization.yaml": "resources:\n- ../base\n" })).toEqual(["warning missing-crd"]);
+});
+
+test("a new overlay's large object is let be where a step applies the same one server-side", async () => {
+  const large = [configMap("large", { text: "x".repeat(300_000) })];
+  const files = { ...overlay("prod", large), "up.sh": script("kubectl apply --server-side -k prod") };
+  expect(await found(files, overlay("test", large))).toEqual([]);
+  expect(await found(base, overlay("test", large))).toEqual(["warning apply-too-large"]);
 });

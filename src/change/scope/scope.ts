@@ -57,12 +57,14 @@ export function scopeOf(sides: Sides, pairs: readonly PlanPair[], compared: read
   return { whole: all, inPart: new Set(inPart.filter((pair) => !all.has(pair))) };
 }
 
+const WEIGHED_ACROSS_PLANS = ["hashed-name-mismatch", "apply-too-large"];
+
 /** Adds the plans that may repeat these findings. Such a plan decides whether one is really new, or really gone. */
 export function widened(sides: Sides, pairs: readonly PlanPair[], scope: Scope, findings: readonly Finding[]): Scope {
   const files = new Set(findings.map(({ span }) => span.file));
   // The key of a finding that other plans weigh in on ends in the API group or the name that it is about.
   const subjects = findings.flatMap(({ once, rule, key }) =>
-    once || rule === "hashed-name-mismatch" ? [key.replace(/.*[/ ]/s, "")] : [],
+    once || WEIGHED_ACROSS_PLANS.includes(rule) ? [key.replace(/.*[/ ]/s, "")] : [],
   );
   const holdsSubject = mayHold(sides, (text) => subjects.some((subject) => text.includes(subject)));
   const witnesses = pairs.filter(
