@@ -103,7 +103,10 @@ function changeOfNames(sides: Sides, mentions: readonly string[]): CatalogChange
     });
   return {
     asks(text) {
-      const isManifest = /^kind:/m.test(text) && /^metadata:/m.test(text) && !/^helmCharts:|\{\{/m.test(text);
+      const isManifest =
+        /^kind:/m.test(text) &&
+        /^(?:metadata:|apiVersion:.*kustomize\.config)/m.test(text) &&
+        !/^helmCharts:|\{\{/m.test(text);
       for (const pattern of isManifest ? [REFERENCE] : [REFERENCE, VALUE, ...(text.includes("{{") ? [QUOTED] : [])])
         for (const [, name = ""] of text.matchAll(pattern)) if (byName.has(name) && answerDiffers(name)) return true;
       return false;

@@ -1,7 +1,7 @@
 import { remember } from "../../repo/collections.ts";
 import type { Repo } from "../../repo/repo.ts";
 import { type MappedText, type Span, startOf } from "../../repo/span.ts";
-import { UNKNOWN } from "../../repo/unknown.ts";
+import { isKnown, UNKNOWN } from "../../repo/unknown.ts";
 import { MAX_EXPANSIONS_IN_ALL } from "../limits.ts";
 import type { Planner, Scope } from "../shell/api.ts";
 import { resolvePath } from "../shell/paths.ts";
@@ -93,12 +93,19 @@ function read(planner: Planner, scope: Scope, start: Start, files: readonly Make
   const reading: Reading = { database: emptyDatabase(), asked: new Map() };
   const note = (question: string, ask: (start: Start) => string): string =>
     remember(reading.asked, question, () => ({ ask, answer: ask(start) })).answer;
+  const noteVariable = (name: string): string => note(`variable ${name}`, ({ given }) => summary(given(name)));
   const loading = loadingInto(reading.database, planner, scope, {
     given(name) {
-      note(`variable ${name}`, ({ given }) => summary(given(name)));
+      noteVariable(name);
       return start.given(name);
     },
-    shell: (command, nth) => note(`shell ${nth}`, ({ shell }) => shell(command, nth)),
+    shell(command, nth) {
+      const output = start.shell(command, nth);
+      if (isKnown(output)) return note(`shell ${nth}`, ({ shell }) => shell(command, nth));
+      // What is unknown misleads nobody, so a long version script is not run again unless a variable that it names is set.
+      for (const [, name = ""] of command.matchAll(/\$\{?(\w+)/g)) noteVariable(name);
+      return output;
+    },
   });
   loading.make.askGoals = (question, ask) => note(`goals ${question}`, ({ given }) => ask(goalsIn(given)));
   for (const { file, name } of files) loadFile(loading, file, name);
