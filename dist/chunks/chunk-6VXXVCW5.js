@@ -1,0 +1,2 @@
+import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);
+function a(e,n){let t=new Map;for(let o of e){let r=n(o),u=t.get(r);u?u.push(o):t.set(r,[o])}return t}function c(e,n){return Array.from(a(e,n).values(),([t])=>t)}function s(e,n,t){let o=e.get(n);if(o!==void 0||e.has(n))return o;let r=t();return e.set(n,r),r}function V(e){let n=new Map;return()=>s(n,null,e)}function i(e){let n=new WeakMap;return t=>s(n,t,()=>e(t))}export{a,c as b,s as c,V as d,i as e};

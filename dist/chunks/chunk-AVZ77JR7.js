@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);
-function s(e,n){let t=new Map;for(let o of e){let r=n(o),u=t.get(r);u?u.push(o):t.set(r,[o])}return t}function c(e,n){return Array.from(s(e,n).values(),([t])=>t)}function a(e,n,t){let o=e.get(n);if(o!==void 0||e.has(n))return o;let r=t();return e.set(n,r),r}function i(e){let n=new Map;return()=>a(n,null,e)}export{s as a,c as b,a as c,i as d};

@@ -1,0 +1,2 @@
+import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);
+import{a,b}from"./chunk-UAK33PTA.js";import"./chunk-BCF6FRMS.js";import"./chunk-XCJLJODP.js";import"./chunk-TXKUAGZC.js";import"./chunk-JSVK5V3D.js";import"./chunk-IBSXUA4I.js";import"./chunk-MLE5HNI7.js";import"./chunk-IWFOIR3R.js";import"./chunk-2DBUXU6C.js";import"./chunk-ZLTEQRXI.js";import"./chunk-M7N4UTOS.js";import"./chunk-5DELIALC.js";import"./chunk-6VXXVCW5.js";import"./chunk-P4XDIPOC.js";export{a as formatText,b as formatTotals};

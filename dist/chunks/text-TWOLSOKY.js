@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);
-import{a,b}from"./chunk-2MUQO4CN.js";import"./chunk-BCF6FRMS.js";import"./chunk-WKS2LUNT.js";import"./chunk-FKGIZZPI.js";import"./chunk-GCVSZCOX.js";import"./chunk-IBSXUA4I.js";import"./chunk-MLE5HNI7.js";import"./chunk-IWFOIR3R.js";import"./chunk-2DBUXU6C.js";import"./chunk-ZLTEQRXI.js";import"./chunk-M7N4UTOS.js";import"./chunk-5DELIALC.js";import"./chunk-AVZ77JR7.js";import"./chunk-P4XDIPOC.js";export{a as formatText,b as formatTotals};
