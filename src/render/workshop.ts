@@ -56,7 +56,7 @@ export interface Workshop extends Pick<Renderer, "provenance" | "hasSameTools"> 
 export const CRASH = "it crashes on this input";
 
 const OUT_OF_MEMORY = /fatal error: (?:runtime: )?(?:out of|cannot allocate) memory/;
-const SYSTEM_CALL = /\b(?:open\w*|read\w*|write|close|mkdir\w*|l?stat|pipe2?|fork\/exec)(?: \S+)?/;
+const SYSTEM_CALL = /\b(?:open\w*|read\w*|write|close|mkdir\w*|l?stat|pipe2?|fork\/exec)(?: \S+| \/.{1,1024}?)?/;
 const SYSTEM_FAILURES = [
   "no space left on device|disk quota exceeded|read-only file system|input/output error|stale (?:NFS )?file handle",
   "too many open files|cannot allocate memory|resource temporarily unavailable|interrupted system call|file too large",

@@ -134,9 +134,9 @@ it("keeps no report under the content of a file that was saved during the check"
   expect(await report(dir)).toEqual(after);
 });
 
-it("keeps no failure that the machine caused", async () => {
+it.each(["a", "/tmp/my apps/a"])("keeps no failure that the machine caused at %s", async (path) => {
   const dir = tree(files);
-  const fail = 'echo "Error: open a: disk quota exceeded" >&2 && exit 1';
+  const fail = `echo "Error: open ${path}: disk quota exceeded" >&2 && exit 1`;
   vi.stubEnv("PATH", wrappedKustomize(`[ "$1" = build ] && mkdir "$log.once" 2>/dev/null && ${fail}`).path);
   await expect(report(dir)).rejects.toThrow("kustomize could not finish (disk quota exceeded)");
   expect(await report(dir)).toEqual(await report(dir, false));
