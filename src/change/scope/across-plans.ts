@@ -1,5 +1,6 @@
 import { nameOf, refOf } from "../../kube/object.ts";
 import { type Plan, stepsOf } from "../../plan/plan.ts";
+import { mayRename } from "../../render/kustomize/kustomization.ts";
 import { isConfig } from "../../replay/config-uses.ts";
 import { textOrNothing } from "../../repo/repo.ts";
 import type { ObjectDifference } from "../objects/bundle-diff.ts";
@@ -42,10 +43,7 @@ export function aroundPatches(
       .flatMap(({ name }) => (name && (pair.isEdited || differing.has(name)) ? name : []));
   const patchers = pairs.filter((pair) => patchedBy(pair).length > 0);
   const names = [...new Set(patchers.flatMap(patchedBy))];
-  const mayDefine = mayHold(
-    sides,
-    (text) => /name(?:Prefix|Suffix)/.test(text) || names.some((name) => text.includes(name)),
-  );
+  const mayDefine = mayHold(sides, (text) => mayRename(text) || names.some((name) => text.includes(name)));
   return patchers.length > 0 ? [...patchers, ...pairs.filter(mayDefine)] : [];
 }
 

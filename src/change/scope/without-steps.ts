@@ -4,7 +4,7 @@ import { isDeepStrictEqual } from "node:util";
 import { payloadsOf } from "../../plan/gitops/cvo/payload.ts";
 import { mayDeclare } from "../../plan/gitops/kinds.ts";
 import type { KustomizeSource } from "../../render/bundle.ts";
-import { KUSTOMIZATION_FILES, readKustomization } from "../../render/kustomize/kustomization.ts";
+import { isKustomizationFile, kustomizationFilesIn, readKustomization } from "../../render/kustomize/kustomization.ts";
 import { unlessInvalid } from "../../render/written.ts";
 import type { FileText } from "../../replay/catalog/texts.ts";
 import { once } from "../../repo/collections.ts";
@@ -26,9 +26,7 @@ const RESHAPES = /\bedit[\s\\]+(?:set[\s\\]+(?!image\b)|add[\s\\]+(?!patch\b)|re
 /** Only the overlays' kustomizations and patches change. A step might apply a base or a resource by itself. */
 export function changesOnlyOverlays(sides: Sides, sources: readonly KustomizeSource[]): boolean {
   const { base, head, changed, isTouched } = sides;
-  const kustomizations = sources.flatMap(({ dir }) =>
-    head.repo.list(dir).flatMap((name) => (KUSTOMIZATION_FILES.includes(name) ? posix.join(dir, name) : [])),
-  );
+  const kustomizations = sources.flatMap(({ dir }) => kustomizationFilesIn(head.repo, dir));
   const fieldsOn = (side: Side, path: string): Fields =>
     unlessInvalid(() => readKustomization(sides[side].repo, path).value) ?? {};
   const otherFields = (side: Side, path: string): unknown =>
@@ -64,13 +62,12 @@ export function stepsMayInterfere(
   sources: readonly KustomizeSource[],
   texts: readonly FileText[],
 ): boolean {
-  const isKustomization = (path: string): boolean => KUSTOMIZATION_FILES.includes(posix.basename(path));
-  const patches = [...changed].filter((path) => !isKustomization(path)).map((path) => posix.basename(path));
+  const patches = [...changed].filter((path) => !isKustomizationFile(path)).map((path) => posix.basename(path));
   const interferes = ({ path, text }: FileText): boolean =>
     mayDeclare(text) ||
     SETS_UP_FLUX.test(text) ||
     RESHAPES.test(text) ||
-    (!isKustomization(path) && !changed.has(path) && patches.some((name) => text.includes(name)));
+    (!isKustomizationFile(path) && !changed.has(path) && patches.some((name) => text.includes(name)));
   return (
     sources.some((source) =>
       [...renderer.inputsOf(source)].some((path) => PLACEHOLDER.test(textOrNothing(repo, path))),

@@ -1,5 +1,6 @@
 import { type KubeObject, namespaceOf } from "../../kube/object.ts";
 import type { BundleSource, Manifest } from "../../render/bundle.ts";
+import { mayRename } from "../../render/kustomize/kustomization.ts";
 import { remember } from "../../repo/collections.ts";
 import { textOrNothing } from "../../repo/repo.ts";
 import { mayDeclare, mayLeadToFolder, namesOf } from "./kinds.ts";
@@ -69,7 +70,7 @@ export function inventoryOf(context: Context): Inventory {
             ? [source.text.text]
             : Array.from(renderer.inputsOf(source), (path) => textOrNothing(repo, path));
         const holds = (part: string): boolean => texts.some((text) => text.includes(part));
-        const renames = [...texts, fieldsLaidOver(source)].some((text) => /name(?:Prefix|Suffix)/.test(text));
+        const renames = [...texts, fieldsLaidOver(source)].some(mayRename);
         const mayCompose = (kind: string): boolean =>
           renames || texts.some((text) => text.includes(`kind: ${kind}\n`) && /^ {1,4}name: .*\$\{/m.test(text));
         // All else that is sought is a source of Flux's.

@@ -8,6 +8,15 @@ import { type Written, writtenDocuments } from "../written.ts";
 
 export const KUSTOMIZATION_FILES = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 
+export function isKustomizationFile(path: string): boolean {
+  return KUSTOMIZATION_FILES.includes(posix.basename(path));
+}
+
+/** Whether a kustomization's text may give an object a name that none of its files holds. */
+export function mayRename(text: string): boolean {
+  return /name(?:Prefix|Suffix)/.test(text);
+}
+
 export interface Kustomization extends Written<Fields> {
   dir: string;
   file: string;

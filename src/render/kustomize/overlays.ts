@@ -3,12 +3,12 @@ import { listFiles } from "../../repo/files.ts";
 import type { Repo } from "../../repo/repo.ts";
 import type { KustomizeSource } from "../bundle.ts";
 import { type Closure, closureOf } from "./closure.ts";
-import { KUSTOMIZATION_FILES } from "./kustomization.ts";
+import { isKustomizationFile } from "./kustomization.ts";
 import { isComponent } from "./layer.ts";
 
 /** No step gives their flags, so each gets the ones that it needs. */
 export function topLevelOverlays(repo: Repo): KustomizeSource[] {
-  const files = listFiles(repo).files.filter((path) => KUSTOMIZATION_FILES.includes(posix.basename(path)));
+  const files = listFiles(repo).files.filter(isKustomizationFile);
   const closures = [...new Set(files.map((file) => posix.dirname(file)))].map((dir) =>
     closureOf(repo, { kind: "kustomize", dir }),
   );
@@ -17,7 +17,7 @@ export function topLevelOverlays(repo: Repo): KustomizeSource[] {
     closures.flatMap(({ root, layers }) => [
       ...root.children.filter(({ dir }) => !leadsBack(root.kustomization.dir, dir, layers)).map(({ dir }) => dir),
       ...root.inputs
-        .filter((path) => KUSTOMIZATION_FILES.includes(posix.basename(path)))
+        .filter(isKustomizationFile)
         .map((path) => posix.dirname(path))
         .filter((dir) => dir !== root.kustomization.dir),
     ]),

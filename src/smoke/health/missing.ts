@@ -1,10 +1,10 @@
 import { type Need, needsOf } from "../../kube/needs.ts";
-import { is, nameOf, type ObjectRef, refOf, showRef } from "../../kube/object.ts";
+import { dataOf, is, nameOf, type ObjectRef, refOf, showRef } from "../../kube/object.ts";
 import { rolloutGap } from "../../kube/readiness.ts";
 import { podTemplateOf } from "../../kube/workload.ts";
 import { isControllerMade } from "../../replay/controller-made.ts";
 import { remember } from "../../repo/collections.ts";
-import { at, fieldsAt, stringAt } from "../../repo/data.ts";
+import { at, stringAt } from "../../repo/data.ts";
 import { didYouMean } from "../../repo/suggest.ts";
 import { CONFIG_MAPS, SECRETS } from "../api/resources.ts";
 import { type Item, isWorkload, type Sent } from "../item.ts";
@@ -60,7 +60,7 @@ async function lackOf({ mirror }: Session, { namespace }: Sent, need: Need): Pro
       "add it to what is applied, or install it with --before",
     );
   }
-  const keys = Object.keys({ ...fieldsAt(found, "data"), ...fieldsAt(found, "binaryData") });
+  const keys = Object.keys(dataOf(found));
   const key = need.parts?.find((part) => !keys.includes(String(part.name)));
   return (
     key &&
