@@ -47,6 +47,8 @@ test.each([
   ["a name changes", {}, prod({ namePrefix: "x-" })],
   ["an image gets another name", {}, prod({ images: [{ name: "app", newName: "other", newTag: "1" }] })],
   ["a value gains a variable", {}, prod({ commonAnnotations: { owner: "${OWNER}" } })],
+  ["a field is new", {}, own({ imagePullPolicy: "Always" })],
+  ["a step names the changed file", up("kubectl apply -f prod/own.yaml"), own({ image: "worker:2" })],
   ["a resource changes, which a step may apply by itself", {}, own({ image: "worker:2" })],
   ["a step names the changed patch", up("kubectl patch deploy web --patch-file prod/size.yaml"), sized("1Mi", 2)],
   ["the value is judged beside another", {}, sized("2Mi")],
